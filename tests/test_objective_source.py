@@ -65,13 +65,24 @@ def test_one_score_code_computes_what_the_loss_does(case):
 
 
 @each_case
-def test_one_score_code_fits_float32_at_extreme_scores(case):
-    code = printed(ScoreLoss(case.formula))
-    grid = np.meshgrid([-1e4, -700, -100, -35, 0, 35, 100, 700, 1e4], case.targets)
+@pytest.mark.parametrize("library", ["lightgbm", "xgboost"])
+def test_one_score_code_fits_float32_at_extreme_scores(case, library):
+    code = printed(ScoreLoss(case.formula), library)
+    grid = np.meshgrid([-1e4, -700, -100, -35, -2, 0, 0.4, 35, 100, 700, 1e4], case.targets)
     scores, targets = (each.ravel().astype(np.float32) for each in grid)
     g, h = np.float32(code.objective(targets, scores))  # a warning would fail the test
     assert np.isfinite([g, h]).all() and (h >= 0).all()
-    assert np.isfinite(code.metric(targets, scores)[1])
+    exact = code.derivatives(scores.astype(float), targets.astype(float))
+    assert_allclose([g, h], exact, rtol=1e-5, atol=1e-6)
+    metric = code.metric(targets, scores)
+    assert np.isfinite(metric[1] if library == "lightgbm" else metric)
+
+
+@pytest.mark.parametrize("name", ["squared", "poisson", "gamma"])
+def test_simple_code_stays_in_xgboosts_float32(name):
+    ones = np.ones(3, np.float32)
+    g, h = printed(ScoreLoss(CASES[name].formula), "xgboost").objective(ones, ones, ones)
+    assert g.dtype == h.dtype == np.float32
 
 
 @each_loss

@@ -22,7 +22,8 @@ HELPERS = {
         raise ValueError(f"labels must be whole numbers from 0 to {K - 1}")
     return Y''',
     " softmax": """def softmax(z):
-    P = np.exp(z - z.max(axis=1, keepdims=True))
+    P = z - z.max(axis=1, keepdims=True)
+    np.exp(P, out=P)
     P /= P.sum(axis=1, keepdims=True)
     return P""",
     "log_softmax": """def log_softmax(z):
@@ -34,10 +35,9 @@ HELPERS = {
 }
 
 START = """\
-    totals = np.bincount(y.astype(int), weights=weight)
+    totals = np.bincount(np.asarray(y, dtype=int), weights=weight)
     return np.log(np.maximum(totals / totals.sum(), 1e-15))"""
 
-LABELS = ["    K = z.shape[1]", "    Y = one_hot(y, K)"]
 NAMES = {
     "omega": "-p f'(p): 1 for cross-entropy",
     "slope": "p omega'(p)",
@@ -58,10 +58,17 @@ def listing(loss: FormulaLoss, library: str) -> Listing:
     derivatives += _library_rule(library, is_cross_entropy)
 
     link = ["    return softmax(z)"]
-    used = "\n".join([*LABELS, *value, *derivatives, *link])
+    value, derivatives = _with_labels(value), _with_labels(derivatives)
+    used = "\n".join([*value, *derivatives, *link])
     helpers = [source for name, source in HELPERS.items() if f"{name}(" in used]
-    bodies = LABELS + value, LABELS + derivatives, START.splitlines(), link
+    bodies = value, derivatives, START.splitlines(), link
     return Listing(helpers, *bodies, params={}, needs_float64=not is_cross_entropy)
+
+
+def _with_labels(body: list[str]) -> list[str]:
+    if any("K" in line for line in body):
+        return ["    K = z.shape[1]", "    Y = one_hot(y, K)", *body]
+    return ["    Y = one_hot(y, z.shape[1])", *body]
 
 
 def _true_class_only(f: ProbabilitySteps) -> tuple[list[str], list[str]]:
@@ -129,7 +136,8 @@ def _divisors(formulas: tuple[sp.Expr, ...]) -> set[sp.Expr]:
 def _library_rule(library: str, is_cross_entropy: bool) -> list[str]:
     """Put the curvature on the scale of the library's own softmax (chapter 4)."""
     if library == "lightgbm":
-        return ["    return grad, K / (K - 1) * hess  # the factor of LightGBM's softmax"]
+        factor = "    hess *= K / (K - 1)  # the factor of LightGBM's softmax"
+        return [factor, "    return grad, hess"]
     newer = [
         '    if [int(n) for n in xgb.__version__.split(".")[:2]] >= [3, 5]:',
         "        return grad, np.abs(grad)  # as XGBoost's softmax does from 3.5 on",

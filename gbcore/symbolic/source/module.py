@@ -54,10 +54,11 @@ class _Module:
             if isinstance(loss, FormulaLoss)
             else one_score.listing(loss)
         )
+        # LightGBM's scores are float64 but its labels are not, and a formula may compute with y.
+        self.float64 = self.listing.needs_float64 or (self.lightgbm and not self.multiclass)
 
     def source(self) -> str:
         listing = self.listing
-        as_floats = ["    y = np.asarray(y, dtype=float)"]
         functions = [
             _function("loss(z, y)", "Each row's loss at the raw scores z.", listing.loss),
             _function(
@@ -68,7 +69,7 @@ class _Module:
             _function(
                 "starting_score(y, weight=None)",
                 "The log of each class's share." if self.multiclass else "The best constant score.",
-                as_floats + listing.start,
+                listing.start,
             ),
             self.predict(),
             *listing.helpers,
@@ -133,14 +134,17 @@ class _Module:
         return "weight" if self.native or self.lightgbm else "sample_weight"
 
     def objective(self) -> str:
-        w = f"{self.weight}[:, None]" if self.multiclass else self.weight
+        w = self.weight
+        weighing = [f"    grad, hess = {w} * grad, {w} * hess"]  # they may be one array
+        if self.multiclass:  # large arrays, which take longer to allocate than to multiply
+            weighing = [f"    {name} *= {w}[:, None]" for name in ("grad", "hess")]
         return self.callback(
             "objective",
             "grad, hess = derivatives(z, y)",
-            f"if {self.weight} is None:",
-            "    return grad, hess",
-            f"return {w} * grad, {w} * hess",
-            float64=self.listing.needs_float64,
+            f"if {w} is not None:",
+            *weighing,
+            "return grad, hess",
+            float64=self.float64,
         )
 
     def metric(self) -> str:

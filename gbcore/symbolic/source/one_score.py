@@ -1,5 +1,6 @@
 """The code of a `ScoreLoss`."""
 
+import re
 from functools import lru_cache
 
 import numpy as np
@@ -34,6 +35,9 @@ PERCENTILES = """\
     losses = [np.average(loss(z, y), weights=weight) for z in scores]
     return float(scores[np.argmin(losses)])"""
 
+#: What XGBoost's own objectives use in float32. An exponent is always capped.
+SOUND_IN_FLOAT32 = {"exp", "abs", "sign", "where", "minimum", "maximum", "clip", "full_like"}
+
 OF_THE_MEAN = {Z: "mean", sp.exp(Z): "np.log(mean)", Sigmoid(Z): "np.log(mean / (1 - mean))"}
 
 
@@ -44,11 +48,18 @@ def listing(loss: ScoreLoss) -> Listing:
     bodies = (
         _body(loss, steps, {"return": value}),
         _derivatives(loss, steps),
-        _start(loss),
+        ["    y = np.asarray(y, dtype=float)", *_start(loss)],
         statement("return", loss.inverse_link),
     )
     has_sigmoid = any("sigmoid(" in line for body in bodies for line in body)
-    return Listing([SIGMOID] if has_sigmoid else [], *bodies, _params(loss))
+    helpers = [SIGMOID] if has_sigmoid else []
+    return Listing(helpers, *bodies, _params(loss), _needs_float64(bodies[1]))
+
+
+def _needs_float64(derivatives: list[str]) -> bool:
+    """Whether the lines hold a power, or a function that may magnify float32's rounding."""
+    code = "\n".join(line.partition("#")[0] for line in derivatives)
+    return "**" in code or not set(re.findall(r"(\w+)\(", code)) <= SOUND_IN_FLOAT32
 
 
 def _derivatives(loss: ScoreLoss, steps: ScoreSteps) -> list[str]:
