@@ -9,7 +9,7 @@ import numpy as np
 import xgboost
 from xgboost.callback import EarlyStopping, TrainingCallback
 
-from gbcore.bridge import metrics
+from gbcore.bridge import metrics, rounding
 from gbcore.bridge.model import Model
 from gbcore.bridge.objective import Objective
 from gbcore.bridge.params import check_stopping, own_copy, refuse_callbacks
@@ -41,6 +41,11 @@ class XGBoostObjective(Objective):
         g, h = self.derivatives(scores, data)
         return g, np.maximum(h, 1e-16, out=h)  # the built-in floor
 
+    def _of_rows(self, z: np.ndarray, C: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        if type(self.loss) in rounding.BUILT_IN and z.dtype == np.float32:
+            return rounding.derivatives(self.loss, self.curvature, z, C)
+        return super()._of_rows(z, C)
+
     def metric(self, scores: np.ndarray, data: xgboost.DMatrix) -> list[tuple[str, float]]:
         """Each metric's name and value, as a weighted mean over the workers."""
         sums = np.zeros(len(self.metrics) + 1)
@@ -70,10 +75,11 @@ def train_xgboost(
     data = read_training(X, y, sample_weight, for_library=True)
     run = Run(params, data, loss, curvature, init_model)
     options = run.options(num_boost_round, early_stopping_rounds, callbacks, eval_set is not None)
+    training = run.problem.training_rows(X, data)
     log: dict[str, Any] = {}
     booster = xgboost.train(
-        run.params_for(run.problem.C),
-        run.training_matrix(run.problem.training_rows(X, data)),
+        run.params_for(training.C),
+        run.training_matrix(training),
         evals=[(run.matrix(rows), "valid") for rows in run.problem.validation_rows(eval_set)],
         evals_result=log,
         verbose_eval=False,
@@ -238,10 +244,13 @@ class Run:
         elif link in (Logistic(), OneVsAll()):  # its base_score is a probability
             ours["objective"], start = "binary:logistic", sigmoid(start).clip(1e-6, 1 - 1e-6)
         params = self.params | ours | {"disable_default_eval_metric": True}
-        params["base_score"] = np.broadcast_to(params.get("base_score", start), n_scores).tolist()
+        given = params.pop("base_score", None)
         if self.earlier is not None:
-            del params["base_score"]
-        return params
+            return params
+        if given is None and type(loss) is SoftmaxCrossEntropy:
+            given = rounding.estimated_start(params, C)
+        start = np.broadcast_to(start if given is None else given, n_scores)
+        return params | {"base_score": start.tolist()}
 
     def model(self, booster: xgboost.Booster, log: dict[str, Any]) -> Model:
         """The booster up to its best round, with nothing left of how it was trained."""

@@ -48,8 +48,11 @@ class Objective:
         z, C = self.read(scores, data)
         g, h = np.empty_like(z), np.empty_like(z)
         for rows in blocks(len(z), z.shape[1], cells=2**15):
-            g[rows], h[rows] = derivatives(self.loss, self.curvature, z[rows], C[rows])
+            g[rows], h[rows] = self._of_rows(z[rows], C[rows])
         return g.reshape(scores.shape), h.reshape(scores.shape)
+
+    def _of_rows(self, z: np.ndarray, C: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return derivatives(self.loss, self.curvature, z, C)
 
     def read(self, scores: np.ndarray, data: Any) -> tuple[np.ndarray, np.ndarray]:
         """The scores as a matrix, and C, from a Dataset or a DMatrix."""

@@ -1,13 +1,15 @@
 """With the default loss, the bridge trains the built-in objective's model."""
 
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
+import xgboost
 from bridge.libraries import ROUNDS, LightGBM, XGBoost, both, gap, problem
 from scipy import sparse
 
+from gbcore import Logistic, OneVsAll, SoftmaxCrossEntropy
+from gbcore.bridge import rounding
+from gbcore.curvature import derivatives
 from gbcore.teaching import datasets
 
 X, y, w, _ = problem()
@@ -27,9 +29,7 @@ def assert_equal_models(library, params, X, y, w=None, new=NEW[0]):
 @pytest.mark.parametrize("weighted", [False, True])
 def test_equals_the_built_in(library, classes, weighted):
     X, y, w, _ = problem(classes=classes)
-    # Unweighted |p − y| adds up to exactly 1, XGBoost's default limit, so we test beside it.
-    params = {"min_child_weight": 0.99} if library.name == "xgboost" and not weighted else {}
-    assert_equal_models(library, params, X, y, w if weighted else None)
+    assert_equal_models(library, {}, X, y, w if weighted else None)
 
 
 @both
@@ -80,22 +80,32 @@ def test_xgboost_settings(params):
     assert_equal_models(XGBoost(), params, X, y, w)
 
 
+@pytest.mark.parametrize("loss", [SoftmaxCrossEntropy(), OneVsAll(), Logistic()], ids=str)
+@pytest.mark.parametrize("weighted", [False, True])
 @pytest.mark.parametrize("seed", range(3))
-def test_xgboost_gradient_based_sampling_differs_only_at_ties(seed):
-    # It rescales the drawn rows to one size, so many splits tie, and rounding picks among them.
-    library, (X, y, w, _) = XGBoost(), problem(seed=seed)
+def test_xgboost_breaks_ties_alike(loss, weighted, seed):
+    # This sampling rescales the rows that it draws to one size, so many splits tie.
     params = {"sampling_method": "gradient_based", "subsample": 0.5}
-    boosters = (
-        library.built_in(params, X, y, w, 1),
-        library.train(params, X, y, w, None, None, 1).booster,
-    )
-    saved = (json.loads(booster.save_raw("json"))["learner"] for booster in boosters)
-    for trees in zip(*(each["gradient_booster"]["model"]["trees"] for each in saved), strict=True):
-        splits = (zip(t["split_indices"], t["split_conditions"], strict=True) for t in trees)
-        same = [np.allclose(a, b, atol=1e-5) for a, b in zip(*splits, strict=False)]
-        up_to_first_other = slice([*same, False].index(False) + 1)
-        for key in ("sum_hessian", "loss_changes"):  # the same rows were drawn, for the same gain
-            np.testing.assert_allclose(*(t[key][up_to_first_other] for t in trees), atol=1e-4)
+    library, (X, y, w, _) = XGBoost(), problem(classes=2 if loss == Logistic() else 5, seed=seed)
+    w = w if weighted else None
+    if loss == SoftmaxCrossEntropy():
+        theirs = library.built_in(params, X, y, w, 30)
+    else:
+        data = library.matrix(X, np.eye(5)[y] if loss == OneVsAll() else y, w)
+        theirs = xgboost.train(params | {"objective": "binary:logistic"}, data, 30)
+    ours = library.train(params, X, y, w, loss, None, 30).booster
+    assert gap(*(library.scores(each, NEW[0]) for each in (ours, theirs))) < library.tolerance
+
+
+@pytest.mark.parametrize("loss", [SoftmaxCrossEntropy(), OneVsAll(), Logistic()], ids=str)
+def test_xgboosts_rounding_keeps_the_derivatives(loss):
+    K, rng = 2 if loss == Logistic() else 5, np.random.default_rng(0)
+    C = rng.dirichlet(np.ones(K), 60) * rng.integers(4, size=(60, 1))
+    scores = rng.normal(size=(60, loss.n_scores(K))) * np.geomspace(0.1, 700, 60)[:, None]
+    scores, C = scores.astype(np.float32), C.astype(np.float32)
+    for rule in set(loss.rules) - {"full"}:
+        wanted = derivatives(loss, rule, scores.astype(float), C.astype(float))
+        assert gap(rounding.derivatives(loss, rule, scores, C), wanted) < 2e-6
 
 
 @pytest.mark.filterwarnings("ignore:(?s).*booster=dart. is deprecated")
