@@ -1,6 +1,7 @@
 """The bridge in scikit-learn."""
 
 import pickle
+from functools import partial
 
 import lightgbm
 import numpy as np
@@ -10,6 +11,7 @@ import sklearn
 import xgboost
 from bridge.libraries import Tripled, both, gap, problem
 from sklearn.base import clone
+from sklearn.feature_selection import RFE
 from sklearn.metrics import get_scorer
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
@@ -30,6 +32,16 @@ def test_a_clone_is_the_model_of_train(library):
     expected = library.train({"max_depth": 2, "eta": 0.5}, frame, SOFT, w, Tripled(), "diagonal", 7)
     assert gap(model.predict_proba(frame), expected.predict_proba(frame)) == 0
     assert first.get_params()["eta"] == 0.01
+
+
+@both
+@pytest.mark.parametrize("table", [np.asarray, partial(pd.DataFrame, columns=list("edcba"))])
+def test_importances_select_the_features_that_matter(library, table):
+    selector = RFE(ESTIMATORS[library.name](n_estimators=5), n_features_to_select=2)
+    selector.fit(table(X), (X[:, 3] > 0) + 1 * (X[:, 1] > 1.5))
+    assert selector.get_support(indices=True).tolist() == [1, 3]
+    lesser, greater = selector.estimator_.feature_importances_
+    assert lesser < greater and lesser + greater == pytest.approx(1)
 
 
 @both
