@@ -37,31 +37,33 @@ def _parser() -> argparse.ArgumentParser:
 
 
 class Problem(NamedTuple):
-    """A table as the user has it, and as arrays, split for the race."""
+    """A table as the user has it, and as arrays, split if there is to be a race."""
 
     X: pd.DataFrame
     labels: Any
-    train: Dataset
-    test: Dataset
+    parts: tuple[Dataset, Dataset] | None
 
 
 def _problems(options: argparse.Namespace) -> dict[str, Problem]:
     """Everything is read first, so that a bad file stops the run before it has taken any time."""
+
+    def parts(data: Dataset) -> tuple[Dataset, Dataset] | None:
+        return None if options.only == "plain" else split(data, options.seed)
+
     own = {} if options.csv else {"letter": datasets.letter(), "digits": datasets.digits()}
     if options.fashion:
         own["Fashion-MNIST"] = read_fashion(options.fashion, 6000)
     problems = {
-        name: Problem(pd.DataFrame(data.X), data.y, *split(data, options.seed))
-        for name, data in own.items()
+        name: Problem(pd.DataFrame(data.X), data.y, parts(data)) for name, data in own.items()
     }
     for path in options.csv:
         name = path.name.partition(".")[0]
         try:
             table = read_table(path, options.label, options.drop)
-            parts = split(as_dataset(*table), options.seed)
+            problem = Problem(*table, parts(as_dataset(*table)))
         except (OSError, ValueError, csv.Error) as error:
             sys.exit(f"{path}: {error}")
-        problems[str(path) if name in problems else name] = Problem(*table, *parts)
+        problems[str(path) if name in problems else name] = problem
     return problems
 
 
@@ -76,11 +78,11 @@ def main(arguments: list[str]) -> None:
             print(f"Fitting {name}", file=sys.stderr)
             tables["A plain fit on large data"][name] = scale.measure(data)
     else:
-        for name, (X, labels, train, test) in _problems(options).items():
-            shape = f"{len(X):,} rows, {train.X.shape[1]} features"
-            print(f"Racing on {name}: {shape}, {len(train.class_names)} classes", file=sys.stderr)
+        for name, (X, labels, parts) in _problems(options).items():
+            shape = f"{len(X):,} rows, {X.shape[1]} features"
+            print(f"Racing on {name}: {shape}, {len(set(labels))} classes", file=sys.stderr)
             rows = {} if options.only == "race" else {PLAIN: plain_fit(X, labels, options.seed)}
-            rows |= {} if options.only == "plain" else race(train, test, options.threads)
+            rows |= race(*parts, options.threads) if parts else {}
             for title, row in rows.items():
                 tables[title][name] = row
     packages = ", ".join(f"{name} {version(name)}" for name in ("numpy", "lightgbm", "xgboost"))

@@ -72,6 +72,16 @@ def test_the_command_prints_every_table(tmp_path, capsys, monkeypatch):
     assert printed.index("### ") == printed.index("### A plain fit")
 
 
+def test_a_class_too_rare_for_the_race_does_not_stop_the_plain_fit(tmp_path, capsys):
+    frame = FRAME.astype({"label": str})
+    frame.loc[np.random.default_rng(0).permutation(len(frame))[0], "label"] = "lone"  # held out
+    frame.to_csv(tmp_path / "mine.csv", index=False)
+    with pytest.raises(SystemExit, match="class lone is too rare"):
+        main([str(tmp_path / "mine.csv")])
+    main([str(tmp_path / "mine.csv"), "--only", "plain"])
+    assert "\n| mine | " in capsys.readouterr().out
+
+
 def test_the_plain_fit_gives_every_contestant_the_categories_and_compares_with_the_best():
     town = np.random.default_rng(0).integers(6, size=400)
     row = plain_fit(pd.DataFrame({"town [1]": town.astype(str)}), town % 3, seed=0)
