@@ -103,7 +103,7 @@ def penalty(settings: Resolved, C: np.ndarray, unit: float) -> Callable[[np.ndar
 
 
 def head_start_is_over(settings: Resolved, rounds_done: int) -> bool:
-    """Whether the trees have drawn enough on the regression. Later they would fit its noise."""
+    """Whether the trees have drawn enough on the regression. Keeping it raises the loss."""
     return rounds_done * settings.learning_rate >= WIDENING
 
 
