@@ -8,10 +8,11 @@ from scipy.special import expit
 from sympy import Abs, Max, Piecewise, exp, log, sqrt
 
 z, y, p = sp.symbols("z y p")
-r = z - y
+r, mu = z - y, exp(z)
 p_true = y * p + (1 - y) * (1 - p)
 REAL, POSITIVE, COUNTS = [-2.5, 0.0, 0.7, 4.0], [0.2, 1.0, 2.5, 9.0], [0.0, 1.0, 3.0, 8.0]
 BINARY, SIGNS = [0.0, 1.0], [-1.0, 1.0]
+FROM_ONE = [1.0, 2.0, 3.0, 8.0]
 
 
 class Case(NamedTuple):
@@ -19,6 +20,8 @@ class Case(NamedTuple):
     targets: list
     rule: str
     predict: object = np.positive
+    #: Beyond these scores, the true curvature is too small for a float.
+    reach: float = 9
 
 
 def huber(delta):
@@ -31,6 +34,18 @@ def focal(gamma):
 
 def tweedie(rho):
     return -y * exp((1 - rho) * z) / (1 - rho) + exp((2 - rho) * z) / (2 - rho)
+
+
+def cross_entropy(chance, label=y):
+    return -label * log(chance) - (1 - label) * log(1 - chance)
+
+
+def cloglog(z):
+    return -np.expm1(-np.exp(z))
+
+
+def truncated_mean(z):
+    return np.exp(z) / cloglog(z)
 
 
 CASES = {
@@ -79,4 +94,25 @@ CASES = {
     "softplus link": Case(
         log(1 + exp(z)) - y * log(log(1 + exp(z))), COUNTS, "exact", lambda z: np.logaddexp(0, z)
     ),
+    "zero-truncated": Case(mu - y * z + log(1 - exp(-mu)), FROM_ONE, "exact", truncated_mean),
+    "truncated mass": Case(-log(mu**y / (exp(mu) - 1)), FROM_ONE, "exact", truncated_mean),
+    "truncated binomial": Case(
+        -y * log(p) - (10 - y) * log(1 - p) + log(1 - (1 - p) ** 10), FROM_ONE, "exact", expit
+    ),
+    "cloglog": Case(cross_entropy(1 - exp(-mu)), BINARY, "exact", cloglog, 6),
+    "cloglog by label": Case(
+        Piecewise((-log(1 - exp(-mu)), sp.Eq(y, 1)), (mu, True)), BINARY, "exact", cloglog, 6
+    ),
+    "log-log": Case(
+        cross_entropy(exp(-exp(-z))), BINARY, "exact", lambda z: np.exp(-np.exp(-z)), 6
+    ),
+    "smoothed labels": Case(cross_entropy(p, 0.9 * y + 0.05), BINARY, "exact", expit),
+    "stable logistic": Case(Max(z, 0) - y * z + log(1 + exp(-Abs(z))), BINARY, "exact", expit),
+    "tanh link": Case(cross_entropy((1 + sp.tanh(z)) / 2), BINARY, "exact", lambda z: expit(2 * z)),
+    "binomial": Case(10 * log(1 + mu) - y * z, COUNTS, "exact", lambda z: 10 * expit(z)),
+    "smooth quantile": Case(0.9 * (y - z) + 0.1 * log(1 + exp(10 * r)), REAL, "secant"),
+    "tweedie 1.01": Case(tweedie(1.01), COUNTS, "exact", np.exp),
+    "tweedie 1.99": Case(tweedie(1.99), COUNTS, "exact", np.exp),
+    "tweedie 2.5": Case(tweedie(2.5), POSITIVE, "safe", np.exp),
+    "inverse gaussian": Case((y - mu) ** 2 / (y * mu**2), POSITIVE, "safe", np.exp),
 }

@@ -12,7 +12,7 @@ import sympy as sp
 import xgboost as xgb
 from numpy.testing import assert_allclose
 from probability_losses import LOSSES, focal
-from score_losses import CASES, huber, r, y, z
+from score_losses import CASES, huber, mu, r, y, z
 
 from gbcore.curvature import derivatives
 from gbcore.symbolic import ScoreLoss, objective_source
@@ -76,6 +76,35 @@ def test_one_score_code_fits_float32_at_extreme_scores(case, library):
     assert_allclose([g, h], exact, rtol=1e-5, atol=1e-6)
     metric = code.metric(targets, scores)
     assert np.isfinite(metric[1] if library == "lightgbm" else metric)
+
+
+@pytest.mark.parametrize(
+    ("loss", "wanted"),
+    [
+        (ScoreLoss(sp.exp(mu) - y * z), [np.e - 1e5, 2 * np.e]),
+        (ScoreLoss(mu - y * z, stand_in=sp.exp(z + 0.7)), [1 - 1e5, np.exp(0.7)]),
+        (ScoreLoss(CASES["inverse gaussian"].formula), [2 - 2e5, 4e5 - 2]),
+    ],
+    ids=["nested", "stand-in", "squared"],
+)
+def test_every_exponent_is_capped(loss, wanted):
+    scores = np.float32([0, -700, 5, 100, 700])
+    g, h = np.float32(printed(loss, "xgboost").objective(np.full_like(scores, 1e5), scores))
+    assert np.isfinite([g, h]).all()
+    assert_allclose([g[0], h[0]], wanted, rtol=1e-6)
+
+
+def test_an_exponent_without_the_score_is_left_alone():
+    g, _ = printed(ScoreLoss((z - sp.exp(y)) ** 2 / 2)).derivatives(np.zeros(1), np.array([50.0]))
+    assert_allclose(g, -np.exp(50))
+
+
+@each_case
+def test_one_score_code_predicts_what_the_loss_does(case):
+    scores = np.linspace(-9, 9, 7)
+    model = SimpleNamespace(predict=lambda X, raw_score: X)
+    code = printed(ScoreLoss(case.formula))
+    assert_allclose(code.predict(model, scores, 0.5), case.predict(scores + 0.5))
 
 
 @pytest.mark.parametrize("name", ["squared", "poisson", "gamma"])
@@ -192,6 +221,7 @@ TUKEY = sp.Piecewise((1 - (1 - (r / 2) ** 2) ** 3, abs(r) < 2), (1, True))
         for formula in (huber(1), CASES["quantile"].formula, CASES["log-cosh"].formula)
         for scale in (1e-3, 1, 1e5)
     ]
+    + [(CASES["smooth quantile"].formula, scale) for scale in (10, 1e3)]
     + [((r / y) ** 2, 1e3), (sp.cosh(r / 1000) - 1, 1e3)],
 )
 def test_a_small_curvature_learns_targets_of_any_size(library, formula, scale):
@@ -200,6 +230,17 @@ def test_a_small_curvature_learns_targets_of_any_size(library, formula, scale):
     code = printed(loss, library, "native")
     fitted = predictions(code, X, target, None, **settings(library, "native"), learning_rate=0.3)
     assert loss.value(fitted, target).mean() < 0.3 * loss.value(loss.start(target), target).mean()
+
+
+@pytest.mark.parametrize("library", ["lightgbm", "xgboost"])
+def test_a_small_curvature_learns_prices_through_a_log_link(library):
+    X, signal, _, _ = table()
+    prices, code = (
+        1e5 * np.exp(signal / 2),
+        printed(ScoreLoss(CASES["inverse gaussian"].formula), library, "native"),
+    )
+    fitted = predictions(code, X, prices, None, **settings(library, "native"), learning_rate=0.3)
+    assert np.abs(fitted / prices - 1).mean() < 0.05
 
 
 @pytest.mark.parametrize("library", ["lightgbm", "xgboost"])

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import sympy as sp
 from numpy.testing import assert_allclose
-from score_losses import CASES, huber, p, r, y, z
+from score_losses import CASES, huber, mu, p, r, y, z
 
 from gbcore.symbolic import ScoreLoss
 
@@ -29,7 +29,7 @@ def test_matches_the_formula_as_typed(case):
 
 @each_case
 def test_finds_the_rule_and_the_link(case):
-    loss, scores = ScoreLoss(case.formula), np.linspace(-9.1, 9, 31)[:, None]
+    loss, scores = ScoreLoss(case.formula), np.linspace(-case.reach - 0.1, case.reach, 31)[:, None]
     assert loss.rule == case.rule
     assert_allclose(loss.predict(scores), case.predict(scores))
     h = loss.curvature(scores, case.targets)
@@ -74,6 +74,20 @@ def test_a_deviance_is_finite_at_a_count_of_zero():
     assert ScoreLoss(CASES["deviance"].formula).value(0, 0) == 2
 
 
+def test_kinks_that_cancel_leave_the_true_gradient():
+    assert_allclose(ScoreLoss(CASES["stable logistic"].formula).gradient(0, [0, 1]), [0.5, -0.5])
+
+
+def test_a_rare_event_keeps_its_digits():
+    loss = ScoreLoss(CASES["cloglog"].formula)
+    assert_allclose([loss.value(-28, 1), loss.gradient(-28, 1)], [28, -1], rtol=1e-12)
+
+
+def test_the_start_of_a_log_link_is_found_for_large_targets():
+    loss = ScoreLoss(CASES["inverse gaussian"].formula)
+    assert_allclose(loss.start(np.linspace(3e4, 6e5, 100)), np.log(315_000))
+
+
 def test_is_a_value_that_pickles_and_prints():
     loss = ScoreLoss(sp.exp(z) - y * z, stand_in=1)
     assert pickle.loads(pickle.dumps(loss)) == loss != ScoreLoss(sp.exp(z) - y * z)
@@ -92,6 +106,10 @@ def test_is_a_value_that_pickles_and_prints():
         (y * z - sp.exp(z), ValueError, "minus sign missing"),
         (y * sp.log(p) + (1 - y) * sp.log(1 - p), ValueError, "minus sign missing"),
         (sp.exp(-(r**2)), ValueError, "minus sign missing"),
+        (-CASES["zero-truncated"].formula, ValueError, "minus sign missing"),
+        (-CASES["cloglog"].formula, ValueError, "minus sign missing"),
+        (y * z - sp.exp(mu), ValueError, "minus sign missing"),
+        (-sp.log(1 + sp.erf(y * z)), ValueError, "NumPy cannot evaluate erf"),
         ((sp.sqrt(z) - y) ** 2, ValueError, r"real and finite.*exp\(z\)"),
         (-y * sp.log(z) - (1 - y) * sp.log(1 - z), ValueError, "a probability as p"),
         (sp.floor(r) ** 2, ValueError, "cannot be differentiated"),

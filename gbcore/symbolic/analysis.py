@@ -12,6 +12,7 @@ from gbcore.symbolic.sigmoids import Sigmoid, with_sigmoids
 
 #: The largest exponent in printed code. The libraries' float32 holds exp(40) and its square.
 CAP = 40
+MINIMUM, CLIP = (sp.Function(name, real=True) for name in ("minimum", "clip"))
 
 _TARGETS = np.array([-3, -1, 0, 0.3, 1, 2, 7, 40])
 _SCORES = np.linspace(-30, 30, 601)[:, None] + 0.0123  # clear of the usual kinks
@@ -37,19 +38,23 @@ class Analysis:
                 "target y, so nothing can be learned"
             )
 
+        g = self.gradient
+        #: Whether the gradient is linear in y, so that the best score depends on y's mean alone.
+        self.is_linear = g.is_polynomial(Y) and not g.has(sp.Piecewise) and g.diff(Y, 2) == 0
         #: Scores are clipped to these formulas in y, beyond which the loss cannot be computed.
         self.low, self.high = _lowest_score(self.value), sp.oo
         #: Some targets for which the loss has a floor, as counts have under Poisson's.
         self.targets = self._targets()
 
         #: The target for which a score is the best, as a function of the score, or None.
-        self.best_target = best = self._best_target()
-        #: Whether the loss is lowest at z = y, so that the score is on the target's scale.
-        self.lowest_at_target = best == Z
+        self.best_target = best = self._best_target(formula)
+        #: Whether the loss is lowest at z = y, or at a fixed distance from it as a smoothed
+        #: quantile loss is, so that the score is on the target's scale.
+        self.lowest_at_target = best == Z or not sp.expand_mul(g.subs(Z, Z + Y)).has(Y)
         middle = Y if self.lowest_at_target else sp.S.Zero
         self.low = self.low if self._defined_at(-700) else middle - 30
         self.high = self.high if self._defined_at(700) else middle + 30
-        self.link = self._probability() if best is None else best
+        self.link = self._link(formula) if best is None else best
         self._judge_curvature()
 
     def at(self, formula: sp.Expr, z: ArrayLike, y: ArrayLike) -> np.ndarray:
@@ -73,7 +78,8 @@ class Analysis:
             )
         near, far = (self.at(self.value, [[-z], [z]], _TARGETS) for z in (1e7, 1e8))
         slopes = self.at(self.gradient, [[-200], [200]], _TARGETS) * [[-1], [1]]
-        falls = (far < near - 1e-3) | (far == -np.inf) | (np.isnan(far) & (slopes < -1e-3))
+        # NaN or −∞ may come of rounding, as in log(1 − exp(−exp(z))), so there the slope decides.
+        falls = np.where(far > -np.inf, far < near - 1e-3, slopes < -1e-3)
         targets = _TARGETS[defined & ~falls.any(axis=0)]
         if not targets.any():
             raise ValueError(f"{self.name} falls without end: is a minus sign missing?")
@@ -81,15 +87,14 @@ class Analysis:
 
     def _defined_at(self, z: float) -> bool:
         """Whether nothing rounds to 0/0 there, as a ratio of two sigmoids may."""
-        minimum, y = sp.Function("minimum"), self.targets[np.abs(self.targets) <= 2]
+        y = self.targets[np.abs(self.targets) <= 2]
         derivatives = (self.gradient, self.hessian)
-        capped = (each.replace(sp.exp, lambda u: sp.exp(minimum(u, CAP))) for each in derivatives)
+        capped = (each.replace(sp.exp, lambda u: sp.exp(MINIMUM(u, CAP))) for each in derivatives)
         return all(np.isfinite(self.at(each, z, y)).all() for each in capped)
 
-    def _best_target(self) -> sp.Expr | None:
+    def _best_target(self, formula: sp.Expr) -> sp.Expr | None:
         """The function of z that gives the target for which z is the best score, if one does."""
-        parts = [part for part in sp.preorder_traversal(self.value) if part.free_symbols == {Z}]
-        parts = [sign * part for part in parts if isinstance(part, sp.Expr) for sign in (1, -1)]
+        parts = [sign * part for part in _parts(self.value) + _parts(formula) for sign in (1, -1)]
         z = np.array([0.4, 1.3, 2.1])
         usual = [Z, sp.exp(Z), Sigmoid(Z), sp.exp(Z) - 1]
         for link in dict.fromkeys([*usual, *parts]):
@@ -101,19 +106,25 @@ class Analysis:
                 raise ValueError(f"{self.name} is highest at the target: is a minus sign missing?")
         return None
 
-    def _probability(self) -> sp.Expr:
-        """The one sigmoid that the label 1 pushes up without end; failing that, the score."""
+    def _link(self, formula: sp.Expr) -> sp.Expr:
+        """p, a probability that the label 1 pushes up without end, the mean, or the score."""
+        if formula.has(P):
+            return Sigmoid(Z)
         logits = {u.args[0] for u in self.gradient.subs(Y, 1).atoms(Sigmoid)}
         rising = [u for u in logits if u.diff(Z).is_positive] or [-u for u in logits]
-        pushed_up = (self.at(self.gradient, [-3, 0, 3, 10], 1) < 0).all()
-        return Sigmoid(rising[0]) if len(rising) == 1 and pushed_up else Z
+        chances = [f for f in _parts(formula) if np.allclose(compiled(f)([-50, 50], 0), [0, 1])]
+        slopes = self.at(self.gradient, [-3, 0, 3, 10], 1)
+        if (len(rising) == 1 or chances) and slopes[0] < 0 and (slopes <= 0).all():
+            return Sigmoid(rising[0]) if len(rising) == 1 else min(chances, key=sp.count_ops)
+        has_mean = self.is_linear and not self.lowest_at_target
+        return -self.gradient.subs(Y, 0) / self.gradient.diff(Y) if has_mean else Z
 
     def _judge_curvature(self) -> None:
-        y = self.targets
+        y, small = self.targets, self.targets.clip(-2, 2)
         z = y + _RESIDUALS if self.lowest_at_target else _SCORES
         g, h = self.at(self.gradient, z, y), self.at(self.hessian, z, y)
         #: False for a loss such as |z − y|^1.5, whose second derivative is of no use.
-        self.hessian_is_finite = bool(np.isfinite(self.at(self.hessian, y, y)).all())
+        self.hessian_is_finite = bool(np.isfinite(self.at(self.hessian, small, small)).all())
         with np.errstate(all="ignore"):
             secant = np.abs(g) / np.maximum(np.abs(z - y), 1)
             drops = np.diff(g, axis=0) < -1e-6 * np.abs(g[1:]) - 1e-9  # at a kink, h misses it
@@ -127,6 +138,12 @@ class Analysis:
 
 #: Compiled code stays out of the loss objects, which therefore pickle and compare as formulas.
 analysis_of = lru_cache(maxsize=256)(Analysis)
+
+
+def _parts(formula: sp.Expr) -> list[sp.Expr]:
+    """The parts that depend on the score alone."""
+    parts = (part for part in sp.preorder_traversal(formula) if isinstance(part, sp.Expr))
+    return [with_sigmoids(part) for part in parts if part.free_symbols == {Z}]
 
 
 def _lowest_score(formula: sp.Expr) -> sp.Expr:

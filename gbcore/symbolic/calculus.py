@@ -17,6 +17,9 @@ def piecewise(formula: sp.Expr) -> sp.Expr:
     def pieces(part: sp.Expr) -> sp.Expr:
         if isinstance(part, sp.Heaviside):
             return sp.Piecewise((1, part.args[0] > 0), (0, True))
+        if len(part.args) == 2 and formula.has(gap := sp.Abs(part.args[0] - part.args[1])):
+            # Two kinks that may cancel, as in max(z, 0) + log(1 + exp(−|z|)), must be split alike.
+            return (sp.Add(*part.args) + (gap if isinstance(part, sp.Max) else -gap)) / 2
         beats = sp.Ge if isinstance(part, sp.Max) else sp.Le
         *firsts, last = part.args
         rivals = [part.args[i + 1 :] for i in range(len(firsts))]

@@ -120,7 +120,7 @@ class ScoreLoss:
         if self.analysis.has_many_minima:
             scores = np.quantile(y, np.linspace(0, 1, 101))
             return float(min(scores, key=lambda z: np.average(self.value(z, y), weights=weight)))
-        high = 40 + np.abs(y).max()
+        high = 40 + (0.0 if self.analysis.best_target == sp.exp(Z) else np.abs(y).max())
         low = -high
         for _ in range(60):
             z = (low + high) / 2

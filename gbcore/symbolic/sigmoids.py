@@ -45,11 +45,22 @@ class LogCosh(sp.Function):
         return sp.tanh(self.args[0])
 
 
-#: The three in NumPy, for `lambdify`.
+class OneMinusExp(sp.Function):
+    """1 − exp(−u), which as typed rounds to 0 for a small u."""
+
+    def _eval_is_positive(self) -> bool | None:
+        return True if self.args[0].is_positive else None
+
+    def fdiff(self, argindex: int = 1) -> sp.Expr:
+        return sp.exp(-self.args[0])
+
+
+#: The four in NumPy, for `lambdify`.
 IN_NUMPY: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "Sigmoid": lambda u: 1 / (1 + np.exp(-np.maximum(u, -700))),
     "LogSigmoid": lambda u: -np.logaddexp(0, -u),
     "LogCosh": lambda u: np.logaddexp(u, -u) - np.log(2),
+    "OneMinusExp": lambda u: -np.expm1(-u),
 }
 
 
@@ -57,6 +68,7 @@ def with_sigmoids(formula: sp.Expr) -> sp.Expr:
     """The same function of z, with sigmoids in place of p and of sums of exponentials."""
     plain = exact(formula).xreplace({P: Sigmoid(Z)}).replace(log1p, lambda u: sp.log(1 + u))
     plain = plain.replace(expm1, lambda u: sp.exp(u) - 1)
+    plain = plain.replace(sp.tanh, lambda u: 2 * Sigmoid(2 * u) - 1 if u.has(Z) else sp.tanh(u))
     plain = plain.replace(logaddexp, lambda a, b: sp.log(sp.exp(a) + sp.exp(b)))
     return sp.bottom_up(plain, _rewritten).rewrite([sp.sinh, sp.cosh], sp.exp)
 
@@ -88,10 +100,13 @@ def _logarithm(argument: sp.Expr) -> sp.Expr:
 
 
 def _as_product(total: sp.Expr) -> sp.Expr:
-    """A sum of two positive terms, a + b, is a/σ(log a − log b)."""
-    if not (total.is_Add and total.has(sp.exp)):
+    """A sum of two positive terms, a + b, is a/σ(log a − log b), and c − c·t is c·(1 − t)."""
+    if not (total.is_Add and total.has(sp.exp, Sigmoid)):
         return total
     constant, rest = total.as_independent(Z)
+    if constant != 0 and (t := -rest / constant).is_positive and t.as_independent(Z)[0] == 1:
+        u = _logarithm(t)
+        return rest * OneMinusExp(u) if u.is_positive else constant * OneMinusExp(-u)
     terms = [term for term in (constant, *sp.Add.make_args(rest)) if term != 0]
     if len(terms) != 2 or not all(term.is_positive for term in terms):
         return total

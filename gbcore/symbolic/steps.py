@@ -53,7 +53,8 @@ class ScoreSteps:
         slope = differentiate(value)
         found = [value, slope, differentiate(slope)]
         self._name_sigmoids(self._parts(found, Sigmoid, LogSigmoid))
-        self._name_exponentials(self._parts(found, sp.exp))
+        while calls := self._parts(found, sp.exp):  # the innermost first
+            self._name_exponentials([call for call in calls if not call.args[0].has(*calls)])
         self._name_repeats([self.named(each) for each in found])
         self.sums |= {name: term for name, term in self.terms.items() if term.is_Add and name != R}
 
@@ -109,14 +110,14 @@ class ScoreSteps:
         self._names.append(names)
 
     def _name_exponentials(self, calls: list[sp.Expr]) -> None:
-        """One name serves exp(u) and all its whole powers."""
+        """One name serves exp(u) and its small whole powers."""
         names: dict[sp.Expr, sp.Expr] = {}
         for u in sorted((call.args[0] for call in calls), key=lambda u: abs(u.as_coeff_Mul()[0])):
             if sp.exp(u) not in names:
                 u = Z if u == -Z else u
                 name = self._define("mu" if u == Z else "a b", sp.exp(u), positive=True)
                 powers = {call: call.args[0] / u for call in [sp.exp(u), *calls]}
-                names |= {call: name**n for call, n in powers.items() if n.is_Integer}
+                names |= {call: name**n for call, n in powers.items() if n in range(-3, 4)}
         self._names.append(names)
 
     def _name_repeats(self, formulas: list[sp.Expr]) -> None:

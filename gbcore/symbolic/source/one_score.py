@@ -1,19 +1,21 @@
 """The code of a `ScoreLoss`."""
 
 import re
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 import sympy as sp
 
-from gbcore.symbolic.analysis import CAP
+from gbcore.symbolic.analysis import CAP, CLIP, MINIMUM
 from gbcore.symbolic.calculus import with_safe_logs
 from gbcore.symbolic.reading import Y, Z
 from gbcore.symbolic.score import FLOOR, ScoreLoss
-from gbcore.symbolic.sigmoids import Sigmoid, with_sigmoids
+from gbcore.symbolic.sigmoids import OneMinusExp, Sigmoid, with_sigmoids
 from gbcore.symbolic.source.listing import Listing
 from gbcore.symbolic.source.printer import as_typed, assignments, comment, statement
 from gbcore.symbolic.steps import ScoreSteps, needed
+from gbcore.symbolic.tidy import tidy
 
 SIGMOID = '''def sigmoid(x):
     """1 / (1 + exp(-x)), without overflow."""
@@ -45,11 +47,14 @@ OF_THE_MEAN = {Z: "mean", sp.exp(Z): "np.log(mean)", Sigmoid(Z): "np.log(mean / 
 def listing(loss: ScoreLoss) -> Listing:
     steps = ScoreSteps(loss.formula)
     value = with_safe_logs(steps.value, loss.analysis.gradient)
+    cap, link = _cap(loss, steps), loss.inverse_link
     bodies = (
-        _body(loss, steps, {"return": value}),
-        _derivatives(loss, steps),
+        _body(loss, steps, {"return": value}, cap),
+        _derivatives(loss, steps, cap),
         ["    y = np.asarray(y, dtype=float)", *_start(loss)],
-        statement("return", loss.inverse_link),
+        _body(loss, steps, {"return": tidy(steps.named(link), steps.sums)}, cap)
+        if sp.count_ops(link) > 8 and not loss.analysis.lowest_at_target  # r would need y
+        else statement("return", link),
     )
     has_sigmoid = any("sigmoid(" in line for body in bodies for line in body)
     helpers = [SIGMOID] if has_sigmoid else []
@@ -62,7 +67,7 @@ def _needs_float64(derivatives: list[str]) -> bool:
     return "**" in code or not set(re.findall(r"(\w+)\(", code)) <= SOUND_IN_FLOAT32
 
 
-def _derivatives(loss: ScoreLoss, steps: ScoreSteps) -> list[str]:
+def _derivatives(loss: ScoreLoss, steps: ScoreSteps, cap: int) -> list[str]:
     h = steps.hessian.tidy if loss.analysis.hessian_is_finite else sp.S.Zero
     if loss.stand_in is not None:
         h = with_sigmoids(loss.stand_in)
@@ -70,7 +75,7 @@ def _derivatives(loss: ScoreLoss, steps: ScoreSteps) -> list[str]:
     if h != 0 or loss.rule == "given":
         full = sp.Function("full_like")(sp.Symbol("grad"), h)
         results["hess ="] = full if h.is_number else h
-    lines = _body(loss, steps, results)
+    lines = _body(loss, steps, results, cap)
     if loss.rule != "exact":
         lines += comment(loss.note)
     if loss.rule == "safe":
@@ -85,18 +90,18 @@ def _derivatives(loss: ScoreLoss, steps: ScoreSteps) -> list[str]:
     return [*lines, "    return grad, hess"]
 
 
-def _body(loss: ScoreLoss, steps: ScoreSteps, results: dict[str, sp.Expr]) -> list[str]:
+def _body(loss: ScoreLoss, steps: ScoreSteps, results: dict[str, sp.Expr], cap: int) -> list[str]:
     """The statements that compute `results`, after the named terms that they need."""
+    ones = [u + steps.named(t.fdiff()) for u, t in steps.terms.items() if t.func == OneMinusExp]
+    results = {target: f.xreplace(dict.fromkeys(ones, sp.S.One)) for target, f in results.items()}
     terms = {name: steps.terms[name] for name in needed(steps.terms, results.values())}
     formulas = [*terms.values(), *results.values()]
     for q, total in steps.sums.items():  # 1 − p saves an exponential, if no digits are missed
         if isinstance(terms.get(q), Sigmoid) and 1 - total in terms and _is_robust(q, formulas):
             terms[q] = total
-    notes = {}
-    for name, term in terms.items():
-        if isinstance(term, sp.exp) and not term.args[0].is_nonpositive:
-            terms[name] = _capped(term, divisor=any(_divides(name, each) for each in formulas))
-            notes[str(name)] = "capped, or it overflows"
+    capped = _capped(terms, formulas, cap)
+    notes = {str(name): "capped, or it overflows" for name in terms if capped[name] != terms[name]}
+    terms, results = capped, _capped(results, formulas, cap)
     uses = sum(formula.count(name) for name in terms for formula in results.values())
     pieces = [piece for formula in formulas for piece in formula.atoms(sp.Piecewise)]
     if len(terms) == uses == 1 and not (notes or pieces):  # not worth a name
@@ -121,9 +126,28 @@ def _divides(symbol: sp.Symbol, formula: sp.Expr) -> bool:
     return any(power.base == symbol and power.exp.is_negative for power in formula.atoms(sp.Pow))
 
 
-def _capped(power: sp.exp, divisor: bool) -> sp.Expr:
-    u = power.args[0]
-    return sp.exp(sp.Function("clip")(u, -CAP, CAP) if divisor else sp.Function("minimum")(u, CAP))
+def _capped(named: dict[Any, sp.Expr], uses: list[sp.Expr], cap: int) -> dict[Any, sp.Expr]:
+    """The formulas with every exponent capped: from below too, where `uses` divide by the name."""
+
+    def power(name: Any, u: sp.Expr) -> sp.Expr:
+        divisor = any(_divides(name, each) for each in uses)
+        capped = CLIP(u, -cap, cap) if divisor else MINIMUM(u, cap)
+        return sp.exp(u if u.is_nonpositive or u.free_symbols <= {Y} else capped)
+
+    return {name: each.replace(sp.exp, partial(power, name)) for name, each in named.items()}
+
+
+def _cap(loss: ScoreLoss, steps: ScoreSteps) -> int:
+    """The highest cap at which powers and products of exponentials still fit float32."""
+    analysis, results = loss.analysis, [steps.gradient.tidy, steps.hessian.tidy]
+    y = np.r_[analysis.targets, 1e9] if results[0].diff(Y, 2) == 0 else analysis.targets
+    for cap in range(CAP, 0, -10) if analysis.hessian.has(sp.exp) else ():
+        capped = sp.Tuple(*results)
+        for name, term in reversed(_capped(steps.terms, results, cap).items()):
+            capped = capped.xreplace({name: term})
+        if not any((abs(analysis.at(each, [[-700], [700]], y)) > 1e37).any() for each in capped):
+            return cap
+    return CAP
 
 
 def _limits(loss: ScoreLoss) -> list[str]:
@@ -136,21 +160,20 @@ def _limits(loss: ScoreLoss) -> list[str]:
 
 def _start(loss: ScoreLoss) -> list[str]:
     analysis = loss.analysis
-    g = analysis.gradient
-    is_linear = g.is_polynomial(Y) and not g.has(sp.Piecewise) and g.diff(Y, 2) == 0
-    if is_linear and analysis.best_target in OF_THE_MEAN:
+    if analysis.is_linear and analysis.best_target in OF_THE_MEAN:
         score = OF_THE_MEAN[analysis.best_target]
         return ["    mean = np.average(y, weights=weight)", f"    return float({score})"]
     return (PERCENTILES if analysis.has_many_minima else BISECTION).splitlines()
 
 
 def _params(loss: ScoreLoss) -> dict[str, tuple[float, str]]:
-    if loss.analysis.lowest_at_target:  # the score is in the units of y, whatever they are
-        y = np.array([1, 1e3, 1e6])
-        if loss.rule != "secant" and (loss.curvature(1.01 * y, y) > 0.1).all():
-            return {}
-        reason = "hess is small when y is large"
-        return {"min_child_weight": (1e-12, reason), "reg_lambda": (0, "for the same reason")}
-    if loss.rule == "exact" and loss.analysis.value.has(sp.exp):
-        return {"max_delta_step": (1, "where hess is tiny, a step can be huge")}
-    return {}
+    analysis, y = loss.analysis, np.array([1, 1e3, 1e6])
+    params: dict[str, tuple[float, str]] = {}
+    if loss.rule == "exact" and analysis.value.has(sp.exp) and not analysis.lowest_at_target:
+        params["max_delta_step"] = (1, "where hess is tiny, a step can be huge")
+    if analysis.lowest_at_target or analysis.best_target == sp.exp(Z):  # y may be in any units
+        z = 1.01 * y if analysis.lowest_at_target else np.log(1.01 * y)
+        if loss.rule == "secant" or not (loss.curvature(z, y) > 0.1).all():
+            params["min_child_weight"] = (1e-12, "hess is small when y is large")
+            params["reg_lambda"] = (0, "for the same reason")
+    return params

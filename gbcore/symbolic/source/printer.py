@@ -10,7 +10,7 @@ from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
 
 from gbcore.symbolic.reading import Y, exact
-from gbcore.symbolic.sigmoids import LogCosh, LogSigmoid
+from gbcore.symbolic.sigmoids import LogCosh, LogSigmoid, OneMinusExp
 from gbcore.symbolic.tidy import signed
 
 WIDTH = 79
@@ -137,6 +137,7 @@ def _tree(formula: sp.Expr) -> ast.expr:
     logaddexp = sp.Function("logaddexp")
     formula = formula.replace(LogSigmoid, lambda u: -logaddexp(0, -u))
     formula = formula.replace(LogCosh, lambda u: logaddexp(u, -u) - sp.log(2))
+    formula = formula.replace(OneMinusExp, lambda u: -sp.Function("expm1")(-u))
     return ast.parse(_NumPy({"order": "none"}).doprint(arranged(formula)), mode="eval").body
 
 
