@@ -12,7 +12,7 @@ import sympy as sp
 import xgboost as xgb
 from numpy.testing import assert_allclose
 from probability_losses import LOSSES, focal
-from score_losses import CASES, huber, mu, r, y, z
+from score_losses import CASES, huber, mu, p, r, y, z
 
 from gbcore.curvature import derivatives
 from gbcore.symbolic import ScoreLoss, objective_source
@@ -241,6 +241,26 @@ def test_a_small_curvature_learns_prices_through_a_log_link(library):
     )
     fitted = predictions(code, X, prices, None, **settings(library, "native"), learning_rate=0.3)
     assert np.abs(fitted / prices - 1).mean() < 0.05
+
+
+@pytest.mark.parametrize("library", ["lightgbm", "xgboost"])
+@pytest.mark.parametrize(
+    "formula",
+    [5 * y * (1 - p) + (1 - y) * p, abs(p - y), sp.Min(2, sp.Max(0, 1 - (2 * y - 1) * z))],
+)
+def test_a_loss_whose_best_constant_is_infinite_still_learns(library, formula):
+    X, signal, _, _ = table()
+    loss, labels = ScoreLoss(formula), 1.0 * (signal > 0)
+    code = printed(loss, library, "native")
+    assert code.starting_score(labels) == loss.start(labels) == 0
+    fitted = predictions(code, X, labels, None, **settings(library, "native"), learning_rate=0.3)
+    assert np.mean((fitted > 0.5) == labels) > 0.9
+
+
+def test_a_margin_prints_as_it_was_typed():
+    margins = y * sp.log(1 + sp.exp(0.5 - z)) + (1 - y) * sp.log(1 + sp.exp(z + 0.123456))
+    source = printed(ScoreLoss(margins)).source
+    assert "sigmoid(z - 0.5)" in source and "sigmoid(z + 0.123456)" in source
 
 
 @pytest.mark.parametrize("library", ["lightgbm", "xgboost"])

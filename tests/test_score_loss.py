@@ -107,6 +107,8 @@ def test_is_a_value_that_pickles_and_prints():
         (y * sp.log(p) + (1 - y) * sp.log(1 - p), ValueError, "minus sign missing"),
         (sp.exp(-(r**2)), ValueError, "minus sign missing"),
         (-CASES["zero-truncated"].formula, ValueError, "minus sign missing"),
+        (-CASES["focal in p_t"].formula, ValueError, "minus sign missing"),
+        (y * p + (1 - y) * (1 - p), ValueError, "minus sign missing"),
         (-CASES["cloglog"].formula, ValueError, "minus sign missing"),
         (y * z - sp.exp(mu), ValueError, "minus sign missing"),
         (-sp.log(1 + sp.erf(y * z)), ValueError, "NumPy cannot evaluate erf"),

@@ -117,6 +117,11 @@ def test_derives_formulas_whose_constants_have_any_name(formula):
     assert "Dummy" not in reply["steps"] and "nan" not in str(reply["figures"])
 
 
+@pytest.mark.parametrize("formula", ["exp(z) - y*z + log(1 - exp(-exp(z)))", "log(cosh(z - y))"])
+def test_the_steps_show_no_name_of_ours(formula):
+    assert not re.search("OneMinusExp|LogCosh|Sigmoid", answers.derive(typed(formula))["steps"])
+
+
 def test_the_finite_differences_catch_a_wrong_step(monkeypatch):
     work = derivation(Problem(typed("exp(z) - y*z")).formulas).work
     monkeypatch.setattr(work, "hessian", work.gradient)

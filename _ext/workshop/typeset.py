@@ -62,6 +62,10 @@ class _Printer(LatexPrinter):
         text = rf"\log\cosh({self._print(call.args[0])})"
         return rf"\left({text}\right)^{{{exp}}}" if exp else text
 
+    def _print_OneMinusExp(self, call: sp.Function, exp: str | None = None) -> str:
+        text = rf"\left(1 - e^{{{self._print(-call.args[0])}}}\right)"
+        return text + (f"^{{{exp}}}" if exp else "")
+
 
 def _is_a_log(part: sp.Expr) -> bool:
     return type(part) is sp.Symbol and part.name.startswith("log_")

@@ -12,6 +12,8 @@ from gbcore.symbolic.sigmoids import Sigmoid, with_sigmoids
 
 #: The largest exponent in printed code. The libraries' float32 holds exp(40) and its square.
 CAP = 40
+#: A loss that saturates cannot be trained from a start that is so far from 0.
+FAR = 10
 MINIMUM, CLIP = (sp.Function(name, real=True) for name in ("minimum", "clip"))
 
 _TARGETS = np.array([-3, -1, 0, 0.3, 1, 2, 7, 40])
@@ -45,6 +47,9 @@ class Analysis:
         self.low, self.high = _lowest_score(self.value), sp.oo
         #: Some targets for which the loss has a floor, as counts have under Poisson's.
         self.targets = self._targets()
+        at_zero, at_one = (self.at(g, [-1, 0, 1], label) for label in (0, 1))
+        if formula.has(P) and (at_zero < 0).all() and (at_one > 0).all():
+            raise ValueError(f"{self.name} pushes p away from the label: is a minus sign missing?")
 
         #: The target for which a score is the best, as a function of the score, or None.
         self.best_target = best = self._best_target(formula)
@@ -66,6 +71,12 @@ class Analysis:
     def has_many_minima(self) -> bool:
         """Whether each cluster of targets may have a minimum of its own."""
         return self.lowest_at_target and not self.convex
+
+    @property
+    def saturates(self) -> bool:
+        """Whether the gradient of a classifier's loss dies out on both sides, as Brier's does."""
+        ends, middle = (self.at(self.gradient, z, [[0], [1]]) for z in ([-200, 200], [-0.5, 0.5]))
+        return not self.lowest_at_target and bool(abs(ends).max() < 1e-3 * abs(middle).max())
 
     def _targets(self) -> np.ndarray:
         z = np.linspace(-3, 3, 60)[:, None]

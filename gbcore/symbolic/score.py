@@ -7,7 +7,7 @@ import numpy as np
 import sympy as sp
 from numpy.typing import ArrayLike
 
-from gbcore.symbolic.analysis import Analysis, analysis_of
+from gbcore.symbolic.analysis import FAR, Analysis, analysis_of
 from gbcore.symbolic.calculus import compiled
 from gbcore.symbolic.reading import P, Y, Z, read, text
 from gbcore.symbolic.sigmoids import with_sigmoids
@@ -115,7 +115,7 @@ class ScoreLoss:
         return compiled(self.inverse_link)(z, 0)
 
     def start(self, y: ArrayLike, weight: Any = None) -> float:
-        """The constant score with the lowest weighted loss."""
+        """The constant score with the lowest weighted loss, or 0 if all gradients die there."""
         y = np.asarray(y, dtype=float)
         if self.analysis.has_many_minima:
             scores = np.quantile(y, np.linspace(0, 1, 101))
@@ -126,7 +126,7 @@ class ScoreLoss:
             z = (low + high) / 2
             falling = np.average(self.gradient(z, y), weights=weight) < 0
             low, high = (z, high) if falling else (low, z)
-        return float(z)
+        return 0.0 if self.analysis.saturates and abs(z) > FAR else float(z)
 
 
 def _read(formula: Any, symbols: tuple[sp.Symbol, ...]) -> sp.Expr:

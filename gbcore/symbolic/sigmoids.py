@@ -112,6 +112,9 @@ def _as_product(total: sp.Expr) -> sp.Expr:
         return total
     a, b = terms
     u = sp.expand_log(sp.log(a) - sp.log(b))
+    shift, moving = u.as_independent(Z, as_Add=True)
+    if shift.is_number and any(n.q > 10_000 for n in total.atoms(sp.Rational)):
+        u = moving + exact(sp.Float(round(float(shift), 12)))  # SymPy makes exp(0.5) a decimal
     return total if any(log.has(Z) for log in u.atoms(sp.log)) else a / Sigmoid(u)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from gbcore.symbolic.analysis import CAP, CLIP, MINIMUM
+from gbcore.symbolic.analysis import CAP, CLIP, FAR, MINIMUM
 from gbcore.symbolic.calculus import with_safe_logs
 from gbcore.symbolic.reading import Y, Z
 from gbcore.symbolic.score import FLOOR, ScoreLoss
@@ -28,8 +28,7 @@ BISECTION = """\
         z = (low + high) / 2
         grad, _ = derivatives(z, y)
         falling = np.average(grad, weights=weight) < 0
-        low, high = (z, high) if falling else (low, z)
-    return float(z)"""
+        low, high = (z, high) if falling else (low, z)"""
 
 PERCENTILES = """\
     # The loss may have several minima, so try each percentile of y.
@@ -163,7 +162,10 @@ def _start(loss: ScoreLoss) -> list[str]:
     if analysis.is_linear and analysis.best_target in OF_THE_MEAN:
         score = OF_THE_MEAN[analysis.best_target]
         return ["    mean = np.average(y, weights=weight)", f"    return float({score})"]
-    return (PERCENTILES if analysis.has_many_minima else BISECTION).splitlines()
+    if analysis.has_many_minima:
+        return PERCENTILES.splitlines()
+    unless_far = f" if abs(z) <= {FAR} else 0.0  # far out, all gradients die" * analysis.saturates
+    return [*BISECTION.splitlines(), f"    return float(z){unless_far}"]
 
 
 def _params(loss: ScoreLoss) -> dict[str, tuple[float, str]]:
