@@ -27,6 +27,7 @@ TARGETS = {
     "amounts": rng.gamma(2, 40, N),
     "claims": rng.gamma(2, 400, N) * (rng.uniform(size=N) < 0.2),
 }
+TARGETS["one to three"] = TARGETS["three"] + 1
 COSTS = np.array([[0, 1, 4], [2, 0, 1], [9, 3, 0]])
 AMOUNT = rng.lognormal(size=N)
 
@@ -138,6 +139,14 @@ def expected_cost(z, y):
     p, cost = softmax(z), COSTS[y.astype(int)]
     g = p * (cost - (p * cost).sum(axis=1, keepdims=True))
     return g, (1 - 2 * p) * g
+
+
+def ordered(z, y):
+    return logistic(z, y[:, None] > [0, 1])
+
+
+def against_the_last_class(z, y):
+    return [each[:, :2] for each in cross_entropy(np.column_stack([z, 0 * y]), y)]
 
 
 def cox(z, y):
@@ -260,6 +269,22 @@ CASES = {
     "expected cost, safe": Case("three", with_h(expected_cost, safe), "", ANOTHER),
     "focal cell by cell": Case(
         "three", with_g(cross_entropy, lambda g, z, y: g**3), "gradient", "Jacobian"),
+    "softmax on 1 to 3": Case("one to three", cross_entropy, "", "1 to 3 were passed as 0 to 2"),
+    "softmax that subtracts 1": Case(
+        "one to three", lambda z, y: cross_entropy(z, y - 1), "", "that of softmax cross-entropy"),
+    "1 subtracted from 0 to 2": Case("three", lambda z, y: cross_entropy(z, y - 1), "gradient"),
+    "against the last class": Case("three", against_the_last_class, "", ANOTHER),
+    "ordered, weighted by class": Case(
+        "three", times(ordered, lambda y: 1 + y), "", "ordered classes, with the class weights"),
+    "ordered from below": Case(
+        "three", lambda z, y: logistic(z, y[:, None] <= [0, 1]), "", "takes 2 scores"),
+    "ordered, reversed": Case("three", with_g(ordered, lambda g, z, y: -g), "gradient", "reversed"),
+    "ordered from below, reversed": Case(
+        "three", lambda z, y: (-logistic(z, y[:, None] <= [0, 1])[0], σ(z) * σ(-z)), "gradient"),
+    "ordered, sigmoid twice": Case(
+        "three", lambda z, y: ordered(σ(z), y), "gradient", "sigmoid twice"),
+    "ordered, ≥ for >": Case(
+        "three", lambda z, y: logistic(z, y[:, None] >= [0, 1]), "gradient", "some labels"),
     "labels not one-hot": Case(
         "three", lambda z, y: (softmax(z) - y, cross_entropy(z, y)[1]), "layout"),
     "softmax of all rows": Case(

@@ -1,19 +1,16 @@
 """The way in: find out how a callback wants to be called, then examine it."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from gbcore.bridge.diagnosis import advice
-from gbcore.bridge.diagnosis.examination import Examination
+from gbcore.bridge.diagnosis.examination import examine
 from gbcore.bridge.diagnosis.findings import ObjectiveReport
 from gbcore.bridge.diagnosis.libraries import Library
-from gbcore.bridge.diagnosis.probe import CallbackError, Untangled, untangle
-from gbcore.bridge.diagnosis.tasks import Task, read_tasks
+from gbcore.bridge.diagnosis.probe import Call, CallbackError, untangle
+from gbcore.bridge.diagnosis.tasks import read_tasks
 from gbcore.data import check_rows
-from gbcore.objectives import Ordinal
 
 
 def check_objective(
@@ -44,48 +41,37 @@ def check_objective(
     check_rows(X, y, sample_weight)
     source = Library(library, X, stand_in)
     tasks = read_tasks(y, sample_weight, loss, source.name)
-    report = _report(callback, source, tasks)
-    if loss is None and not report.matches_loss and tasks[0].n_scores > 2:
-        # Ordered classes take a score less, and cross-entropy is no yardstick for those.
-        ordered = replace(tasks[0], n_scores=tasks[0].n_scores - 1, loss=Ordinal())
-        if (other := _report(callback, source, [ordered])).matches_loss:
-            return other
-    return report
+    shapes = list(dict.fromkeys(task.shape for task in tasks))
+    # By rank: the best fit, then the likeliest number of scores, then the kindest coding of labels.
+    reports: dict[tuple[float, int, int], ObjectiveReport] = {}
+    for task in tasks:
+        call = untangle(callback, source, task)
+        misfit = _misfit(call)
+        if reports and misfit > min(reports)[0]:
+            continue
+        report = examine(call, " or ".join(map(str, shapes)))
+        if report.matches_loss:
+            return report
+        reports.setdefault((misfit, shapes.index(task.shape), len(report.faults)), report)
+    return reports[min(reports)]
 
 
-def _report(callback: Callable[..., Any], source: Library, tasks: list[Task]) -> ObjectiveReport:
-    """The report on the callback, for the task that suits it best."""
-    attempts = [untangle(callback, source, task) for task in tasks]
-    best = min(attempts, key=_misfit)  # of equals, the first, which is the likeliest
-    if isinstance(best, CallbackError):
-        task = best.caller.task
-        report = ObjectiveReport(task.n_scores, next(iter(source.rules(task))))
-        report.fault(*advice.crash(best, [each.shape for each in tasks]))
-        return report
-    # Two numbers other than 0 and 1 may be meant as classes or as they are, like −1 and 1.
-    alike = [each for each in attempts if each.caller.task.shape == best.caller.task.shape]
-    reports = [Examination(each).run() for each in alike if isinstance(each, Untangled)]
-    return min(reports, key=lambda report: (len(report.faults), not report.matches_loss))
-
-
-def _misfit(attempt: Untangled | CallbackError) -> float:
+def _misfit(call: Call) -> float:
     """How badly a task suits the callback, chiefly by the number of results that it garbles."""
-    task = attempt.caller.task
-    if isinstance(attempt, CallbackError):
-        return 4 if attempt.about_shapes else 3
-    garbled = attempt.readings.count(None)
+    if call.error:
+        return 4 if call.error.about_shapes else 3
+    task, garbled = call.task, call.readings.count(None)
     if task.n_scores > 1:
-        forced = attempt.handover > 0 if garbled else _is_blind_to_classes(attempt)
+        forced = call.handover > 0 if garbled else _is_blind_to_classes(call)
         return garbled + 0.5 * forced
     # A softmax down a column of single scores runs too, but gives no gradient that can be read.
-    return 5 if attempt.readings[0] is None and task.many_classes else garbled + 0.25
+    return 5 if call.readings[0] is None and task.many_classes else garbled + 0.25
 
 
-def _is_blind_to_classes(call: Untangled) -> bool:
+def _is_blind_to_classes(call: Call) -> bool:
     """Whether it only survives K scores, as a loop over single scores may."""
-    task = call.caller.task
     try:
-        g = call(np.full(task.matrix_shape, 0.5), call.w)["gradient"]
+        g = call(np.full(call.task.matrix_shape, 0.5), call.w)["gradient"]
     except CallbackError:
         return False
     return not (g.any(axis=0).all() and np.ptp(g, axis=1).any())

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 from gbcore.bridge.report import BAD, GOOD, NOTE, Finding, Report
 
+UNCHECKED = "not all can be checked without `loss=`"
+
 
 @dataclass(repr=False, eq=False)
 class ObjectiveReport(Report):

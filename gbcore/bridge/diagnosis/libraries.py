@@ -15,6 +15,11 @@ RULES = {
     "lightgbm": {"friedman": "LightGBM"},
     "xgboost": {"residual": "XGBoost 3.5", "doubled": "XGBoost before 3.5"},
 }
+#: How the scikit-learn interface passes weights.
+THIRD_PARAMETER = {
+    "lightgbm": " LightGBM fills any third parameter with the weights, whatever its name.",
+    "xgboost": " XGBoost passes weights only by the name `sample_weight`.",
+}
 
 
 class Library:

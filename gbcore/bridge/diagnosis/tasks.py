@@ -1,4 +1,4 @@
-"""What a callback may be for, given its labels: K scores, a logit, or a regression."""
+"""What a callback may be for, given its labels: a classifier in so many scores, or a regression."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,8 +9,11 @@ from gbcore.data import MAX_CLASSES, class_weights
 from gbcore.data.checks import numbers
 from gbcore.data.labels import in_columns, read_labels
 from gbcore.data.reading import learned_classes
-from gbcore.losses import Loss, checked_loss
-from gbcore.objectives import Logistic
+from gbcore.losses import Loss, SoftmaxCrossEntropy, checked_loss
+from gbcore.objectives import Logistic, Ordinal
+
+#: The losses that are expected of a classifier, unless the user names one.
+LOGISTIC, SOFTMAX, ORDERED = Logistic(), SoftmaxCrossEntropy(), Ordinal()
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +32,16 @@ class Task:
     stated: bool = False
     #: Whether the labels could as well be three or more classes.
     many_classes: bool = False
-    #: The two numbers that became the labels 0 and 1, if they were others.
+    #: The numbers that became the labels 0, 1 and so on, if they were others.
     recoded: tuple[float, ...] = ()
+
+    @property
+    def usual(self) -> Loss | None:
+        """The cross-entropy that has as many scores, if there is one."""
+        if self.Y is None:
+            return None
+        K = self.Y.shape[1]
+        return {K: SOFTMAX, K - 1: LOGISTIC if K == 2 else ORDERED}.get(self.n_scores)
 
     @property
     def weighted(self) -> bool:
@@ -68,10 +79,8 @@ def read_tasks(y: Any, sample_weight: Any, loss: Any, library: str) -> list[Task
 
     tasks = []
     if len(classes) == 2:
-        fitted = checked_loss(loss or Logistic()).fitted(classes, Y, order)
-        tasks = [logit := Task(indices, w, 1, Y, fitted, stated)]
-        if targets is not None and classes.tolist() != [0, 1]:
-            tasks = [replace(logit, recoded=tuple(classes)), replace(logit, labels=targets)]
+        fitted = checked_loss(loss or LOGISTIC).fitted(classes, Y, order)
+        tasks = _codings(Task(indices, w, 1, Y, fitted, stated), classes, targets)
         if stated and fitted.n_scores(2) == 1:
             return tasks
     elif not stated:
@@ -83,7 +92,17 @@ def read_tasks(y: Any, sample_weight: Any, loss: Any, library: str) -> list[Task
     fitted = checked_loss(loss).fitted(classes, Y, order)
     labels = Y if library == "xgboost" and (Y % 1).any() else Y.argmax(axis=1)
     several = Task(labels, w, fitted.n_scores(len(classes)), Y, fitted, stated)
-    return [*tasks, several] if votes.shape[1] == 2 else [several, *tasks]
+    if votes.shape[1] == 2:
+        return [*tasks, *_codings(several, classes, targets)]
+    ordered = [] if stated else [replace(several, n_scores=len(classes) - 1, loss=ORDERED)]
+    return [*_codings(several, classes, targets), *tasks, *ordered]
+
+
+def _codings(task: Task, classes: np.ndarray, targets: np.ndarray | None) -> list[Task]:
+    """Numbers such as −1 and 1, or 1 to 5, may be meant as class indices or as they are."""
+    if targets is None or np.array_equal(classes, range(len(classes))):
+        return [task]
+    return [replace(task, recoded=tuple(classes)), replace(task, labels=targets)]
 
 
 def _targets(y: Any) -> np.ndarray | None:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbcore.bridge.diagnosis.probe import Results, Untangled
-from gbcore.curvature import derivatives
+from gbcore.bridge.diagnosis.probe import Call, Results
+from gbcore.curvature import residuals
 from gbcore.data.verification import finite_difference, gradient_mismatch, is_supplied
 from gbcore.losses import Loss
 
@@ -35,8 +35,8 @@ class Reference(NamedTuple):
 class Trials:
     """`z`, and all that is computed from it, is (trials, judged rows, scores)."""
 
-    def __init__(self, call: Untangled) -> None:
-        self.call, self.task = call, call.caller.task
+    def __init__(self, call: Call) -> None:
+        self.call, self.task = call, call.task
         task, rng = self.task, np.random.default_rng(0)
         counted = np.flatnonzero(task.w)
         labels = task.labels[:, None] if task.Y is None else task.Y
@@ -47,23 +47,20 @@ class Trials:
         self.w = rng.uniform(0.5, 3, len(task.w)) if self.invented else task.w
         #: The judged rows' distributions over the classes, or their targets as a column.
         self.Y = labels[self.rows].astype(np.float32 if task.Y is None else float).astype(float)
+        #: The weights to call it with: none, unless it fails without.
+        self.needed: np.ndarray | None = None
+        #: The results that carry weights even so. `at` takes those out.
+        self.carrying: set[str] = set()
         #: Whether a score is in the units of the targets, rather than a logit or a logarithm.
         self.in_target_units = task.Y is None and self._turns_at_the_targets()
         draws = [self._scores(rng) for _ in range(1 + 60 // len(counted))]  # more for few rows
         self.z = np.concatenate(draws).astype(np.float32).astype(float)
 
-    @property
-    def toward_labels(self) -> np.ndarray:
-        """The direction in which a classifier's scores become more right."""
-        if self.task.n_scores == 1:
-            return self.Y[:, -1:] - 0.5
-        return (self.Y - 1 / self.Y.shape[1])[:, : self.task.n_scores]
-
     def _scores(self, rng: np.random.Generator) -> list[np.ndarray]:
         y, noise = self.Y, rng.normal(size=(3, len(self.Y), self.task.n_scores))
         if self.task.Y is not None:  # mild, strong and confidently wrong
-            wrong = noise[2] - (6 if self.task.n_scores == 1 else 3) * self.toward_labels
-            return [noise[0], 2.5 * noise[1], wrong]
+            uphill = np.sign(self._of_loss(self.task.loss.gradient)(0 * noise[2]))
+            return [noise[0], 2.5 * noise[1], noise[2] + 3 * uphill]
         if not self.in_target_units:
             return [np.log(np.abs(y).mean() or 1) + z for z in (noise[0], noise[1], 2 * noise[2])]
         # Near and far, but within the range of the targets, where any loss is defined.
@@ -85,15 +82,15 @@ class Trials:
         """The callback's results for the judged rows. The others repeat their scores."""
         scores = np.resize(z, self.task.matrix_shape)
         scores[self.rows] = z
-        return {name: values[self.rows] for name, values in self.call(scores, w).items()}
-
-    def run(self, w: np.ndarray | None) -> Results:
-        """The callback's results at all trial scores."""
-        results = [self.at(z, w) for z in self.z]
-        return {name: np.array([each[name] for each in results]) for name in results[0]}
+        results = {name: values[self.rows] for name, values in self.call(scores, w).items()}
+        return results | {name: self.per_unit(results[name]) for name in self.carrying}
 
     def per_unit(self, values: np.ndarray) -> np.ndarray:
         return values / self.w[self.rows, None]
+
+    def gradient(self, z: np.ndarray) -> np.ndarray:
+        """The callback's gradient as if every row had weight 1."""
+        return self.at(z, self.needed)["gradient"]
 
     def each(self, f: Function) -> np.ndarray:
         return np.array([f(z) for z in self.z])
@@ -110,6 +107,15 @@ class Trials:
         axes = list(enumerate(np.eye(self.task.n_scores)))
         return self.each(lambda z: np.column_stack([self.along(f, z, e)[:, k] for k, e in axes]))
 
+    def _of_loss(self, method: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> Function:
+        """A derivative of the task's `Loss`, as a function of the callback's scores."""
+        return lambda z: method(self._padded(z), self.Y)[:, -self.task.n_scores :]
+
+    def _padded(self, z: np.ndarray) -> np.ndarray:
+        """One score for a loss of two is their difference: the first stays at 0."""
+        fixed = self.task.loss.n_scores(self.Y.shape[1]) - self.task.n_scores
+        return np.pad(z, [(0, 0), (fixed, 0)])
+
     def reference(self) -> Reference | None:
         """The task's loss. A user's `Loss` is trusted for its value alone."""
         loss, Y = self.task.loss, self.Y
@@ -120,24 +126,13 @@ class Trials:
             return Reference(
                 loss.gradient(z, Y), loss.hessian(z, Y), {"diagonal": loss.curvature(z, Y)}
             )
-        # One score for a loss of two is their difference: the first stays at 0.
-        fixed = loss.n_scores(Y.shape[1]) - self.task.n_scores
-
-        def of(method: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> Function:
-            return lambda z: method(np.pad(z, [(0, 0), (fixed, 0)]), Y)[:, fixed:]
-
-        def from_value(z: np.ndarray, C: np.ndarray) -> np.ndarray:
-            return finite_difference(lambda z: loss.value(z, C), z)
-
-        if is_supplied(loss):
-            residual = of(lambda z, C: derivatives(loss, "residual", z, C)[1])
-            others = {"residual": self.each(residual)} if "residual" in loss.rules else {}
-            return Reference(
-                self.each(of(loss.gradient)), self.each(of(loss.hessian_diagonal)), others
-            )
-        flaw = gradient_mismatch(loss, np.pad(self.z[0], [(0, 0), (fixed, 0)]), Y)
-        g = of(from_value if flaw else loss.gradient)
-        return Reference(self.each(g), self.slope(g), {}, flaw)
+        trusted, g = is_supplied(loss), self._of_loss(loss.gradient)
+        if flaw := None if trusted else gradient_mismatch(loss, self._padded(self.z[0]), Y):
+            g = self._of_loss(lambda z, C: finite_difference(lambda z: loss.value(z, C), z))
+        h = self.each(self._of_loss(loss.hessian_diagonal)) if trusted else self.slope(g)
+        residual = self._of_loss(lambda z, C: residuals(loss, z, C, loss.gradient(z, C)))
+        others = {"residual": self.each(residual)} if "residual" in loss.rules else {}
+        return Reference(self.each(g), h, others, flaw)
 
 
 def ratio(values: np.ndarray, reference: np.ndarray, rough: bool = False) -> float | None:
@@ -156,11 +151,3 @@ def ratio(values: np.ndarray, reference: np.ndarray, rough: bool = False) -> flo
     c = 1.0 if abs(c - 1) <= TOLERANCE else c
     allowed = TOLERANCE * abs(c) * ((20 if rough else 1) * np.abs(y) + typical)
     return c if (np.abs(x - c * y) <= allowed).mean() >= (0.95 if rough else 1) else None
-
-
-def multiple_of_slope(h: np.ndarray, loss: Reference) -> float | None:
-    """The c with h = c × the slope of g, whatever stands in where that is not positive."""
-    positive = np.where(loss.h > 1e-6 * np.nanmax(np.abs(loss.h), initial=0), loss.h, np.nan)
-    safe = np.maximum(np.abs(loss.h), np.abs(loss.g))
-    c = ratio(h, positive, rough=True)
-    return c or (ratio(h, safe, rough=True) if (loss.h < -TOLERANCE * safe.max()).any() else None)

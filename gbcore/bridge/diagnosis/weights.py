@@ -2,86 +2,94 @@
 
 import numpy as np
 
-from gbcore.bridge.diagnosis import advice
 from gbcore.bridge.diagnosis.findings import ObjectiveReport
-from gbcore.bridge.diagnosis.probe import CallbackError, Results
+from gbcore.bridge.diagnosis.libraries import THIRD_PARAMETER
+from gbcore.bridge.diagnosis.probe import Call, CallbackError, Results
 from gbcore.bridge.diagnosis.trials import Reference, Trials, ratio
 from gbcore.bridge.report import GOOD, NOTE
 
+RESCALED = "The built-in objective does not, and λ and the leaf limits depend on the scale."
 
-class Unweighted:
-    """A callback as if every row had weight 1. Making it reports on its use of the weights."""
 
-    def __init__(self, trials: Trials, loss: Reference | None, report: ObjectiveReport) -> None:
-        self.trials, self.loss, self.report = trials, loss, report
-        self.fix = advice.weights_fix(trials.call.caller)
-        plain, weighted = self._run(None), self._run(trials.w)
-        #: The weights to call it with: none, unless it needs them.
-        self.w = None if plain else trials.w
-        #: The results that carry weights even so.
-        self.carrying: set[str] = set()
-        self._judge(plain, weighted)
-        #: g and h at the trial scores.
-        self.results = self._divided(plain or weighted)
+def check_weights(trials: Trials, loss: Reference | None, report: ObjectiveReport) -> Results:
+    """Report on the weights, teach `trials` to take them out, and return g and h without them."""
+    plain, weighted = _run(trials, None, report), _run(trials, trials.w, report)
+    trials.needed = None if plain else trials.w
+    ignored = {}  # for each result at fault, whether the weights have no effect at all
+    for name, values in weighted.items():
+        if not (values.any() and np.isfinite(plain.get(name, values)).all()):
+            continue  # other checks report these
+        if name in plain and ratio(values, plain[name]) != 1:
+            scale = ratio(trials.per_unit(values), plain[name])
+            if not scale:
+                ignored[name] = False
+            elif scale != 1:
+                report.say(NOTE, f"The {name} rescales the weights, here by {scale:.3g}.", RESCALED)
+        # There is no second run to compare with, or it may hold the given weights itself.
+        elif _carries_weights(trials, loss, name, values):
+            trials.carrying.add(name)
+        else:
+            ignored[name] = True
+    if ignored:
+        verb = ("ignore" if all(ignored.values()) else "misuse") + "s" * (len(ignored) == 1)
+        report.fault(
+            "weights",
+            f"The {' and the '.join(ignored)} {verb} the weights.",
+            "A row of weight 2 must get twice the value, and the library leaves that to you."
+            + " This was found with trial weights." * trials.invented,
+            _fix(trials.call),
+        )
+    elif len(weighted) == 2 and all(np.isfinite(each).all() for each in weighted.values()):
+        report.say(GOOD, "The gradient and the Hessian follow the weights.")
+    results = plain or weighted
+    return results | {name: trials.per_unit(results[name]) for name in trials.carrying}
 
-    def __call__(self, z: np.ndarray) -> Results:
-        return self._divided(self.trials.at(z, self.w))
 
-    def gradient(self, z: np.ndarray) -> np.ndarray:
-        return self(z)["gradient"]
+def _run(trials: Trials, w: np.ndarray | None, report: ObjectiveReport) -> Results:
+    """The results at all trial scores; none if it runs only with, or only without, weights."""
+    call = trials.call
+    try:
+        results = [trials.at(z, w) for z in trials.z]
+    except CallbackError as error:
+        if (w is None) == (call.w is None):
+            raise  # it has run this way before, so the weights are not the cause
+        title = f"It raises an error when the data has {'no ' * (w is None)}weights."
+        if w is None and call.task.weighted:
+            report.say(NOTE, title, error.explain(), _fix(call))
+        elif None not in call.readings:  # a wrong shape would be cause enough
+            report.fault("weights", title, error.explain(), _fix(call))
+        return {}
+    return {name: np.array([each[name] for each in results]) for name in results[0]}
 
-    def _divided(self, results: Results) -> Results:
-        return results | {name: self.trials.per_unit(results[name]) for name in self.carrying}
 
-    def _run(self, w: np.ndarray | None) -> Results:
-        """The trials' results; none if the callback runs only with, or only without, weights."""
-        call = self.trials.call
-        try:
-            return self.trials.run(w)
-        except CallbackError as error:
-            if (w is None) == (call.w is None):
-                raise  # it has run this way before, so the weights are not the cause
-            title = f"It raises an error when the data has {'no ' * (w is None)}weights."
-            if w is None and self.trials.task.weighted:
-                self.report.say(NOTE, title, advice.explain(error), self.fix)
-            elif None not in call.readings:  # a wrong shape would be cause enough
-                self.report.fault("weights", title, advice.explain(error), self.fix)
-            return {}
+def _carries_weights(trials: Trials, loss: Reference | None, name: str, values: np.ndarray) -> bool:
+    """Whether the values look more like those of equal rows once the weights are taken out."""
+    known = [np.ones_like(values)]
+    if loss:
+        known += [loss.g] if name == "gradient" else [loss.h, *loss.others.values()]
+    for carried, candidate in enumerate((values, trials.per_unit(values))):
+        if any(ratio(candidate, each) for each in known):
+            return bool(carried)
+    # At one score, rows with nearly the same label differ only by their weights.
+    level = trials.at(np.full_like(values[0], np.median(trials.z)), trials.needed)[name]
+    before, after = _roughness(level, trials.Y), _roughness(trials.per_unit(level), trials.Y)
+    if max(before, after) > 4 * min(before, after) + 1e-5:
+        return after < before
+    return trials.needed is not None or bool(trials.carrying)
 
-    def _judge(self, plain: Results, weighted: Results) -> None:
-        trials, ignored = self.trials, {}
-        for name, values in weighted.items():
-            if not (values.any() and np.isfinite(plain.get(name, values)).all()):
-                continue  # other checks report these
-            if name in plain and ratio(values, plain[name]) != 1:
-                scale = ratio(trials.per_unit(values), plain[name])
-                if not scale:
-                    ignored[name] = False
-                elif scale != 1:
-                    self.report.say(NOTE, *advice.rescaled_weights(name, scale))
-            # There is no second run to compare with, or it may hold the given weights itself.
-            elif self._carries_weights(name, values, default=not plain or bool(self.carrying)):
-                self.carrying.add(name)
-            else:
-                ignored[name] = True
-        if ignored:
-            self.report.fault("weights", *advice.weight_problem(ignored, trials.invented), self.fix)
-        elif len(weighted) == 2 and all(np.isfinite(each).all() for each in weighted.values()):
-            self.report.say(GOOD, "The gradient and the Hessian follow the weights.")
 
-    def _carries_weights(self, name: str, values: np.ndarray, default: bool) -> bool:
-        """Whether the values look more like those of equal rows once the weights are taken out."""
-        trials, loss = self.trials, self.loss
-        known = [np.ones_like(values)]
-        if loss:
-            known += [loss.g] if name == "gradient" else [loss.h, *loss.others.values()]
-        for carried, candidate in enumerate((values, trials.per_unit(values))):
-            if any(ratio(candidate, each) for each in known):
-                return bool(carried)
-        # At one score, rows with nearly the same label differ only by their weights.
-        level = trials.at(np.full_like(values[0], np.median(trials.z)), self.w)[name]
-        before, after = _roughness(level, trials.Y), _roughness(trials.per_unit(level), trials.Y)
-        return default if max(before, after) <= 4 * min(before, after) + 1e-5 else after < before
+def _fix(call: Call) -> str:
+    column = "[:, None]" * (call.task.n_scores > 1)
+    if call.labels_first:
+        return (
+            "take a third argument, `sample_weight=None`, and unless it is None multiply both "
+            f"arrays by `sample_weight{column}`.{THIRD_PARAMETER[call.library.name]}"
+        )
+    absent = "empty" if call.library.name == "xgboost" else "None"
+    return (
+        f"take `w = data.get_weight()`, and unless it is {absent} multiply both arrays by "
+        f"`w{column}`."
+    )
 
 
 def _roughness(values: np.ndarray, Y: np.ndarray) -> float:
