@@ -28,6 +28,7 @@ TARGETS = {
     "claims": rng.gamma(2, 400, N) * (rng.uniform(size=N) < 0.2),
 }
 TARGETS["one to three"] = TARGETS["three"] + 1
+TARGETS["twenty"] = np.arange(N) % 20
 COSTS = np.array([[0, 1, 4], [2, 0, 1], [9, 3, 0]])
 AMOUNT = rng.lognormal(size=N)
 
@@ -258,6 +259,10 @@ CASES = {
     "the loss as gradient": Case("real", with_g(squared, lambda g, z, y: g**2), "gradient"),
     "targets forgotten": Case("real", lambda z, y: squared(z, 0), "gradient"),
     "one-vs-all": Case("three", lambda z, y: logistic(z, hot(y)), "", "that of one-vs-all"),
+    "one-vs-all, many classes": Case(
+        "twenty", lambda z, y: logistic(z, hot(y, 20)), "", "that of one-vs-all"),
+    "one-vs-all, a column off": Case(
+        "twenty", lambda z, y: logistic(z, hot(y - 1, 20)), "gradient"),
     "weighted by class": Case(
         "three", times(cross_entropy, lambda y: 1 + y), "", "class weights 1, 2, 3"),
     "weighted by column": Case(

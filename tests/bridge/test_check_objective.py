@@ -559,6 +559,26 @@ def test_a_callback_for_ordered_classes_is_known_by_its_gradient(library, width)
     assert check(lambda z, data: [-each for each in objective(z, data)], library).faults
 
 
+def test_a_loss_may_have_more_scores_than_classes():
+    class Wide(gbcore.Loss):
+        def n_scores(self, n_classes):
+            return K + 2
+
+        def value(self, scores, C):
+            return (self.gradient(scores, C) ** 2).sum(axis=1) / 2
+
+        def gradient(self, scores, C):
+            return scores - C[:, :1]
+
+        def hessian_diagonal(self, scores, C):
+            return np.ones_like(scores)
+
+    for label, faults in [(0, set()), (1, {"gradient"})]:
+        objective = native(lambda z, y, k=label: callbacks.squared(z, y[:, None] == k))
+        report = check(objective, loss=Wide())
+        assert (report.faults, report.n_scores) == (faults, K + 2)
+
+
 def test_the_brier_score_may_have_the_gauss_newton_curvature():
     def objective(labels, scores, weights):
         p, s = expit(scores), 1 if weights is None else weights

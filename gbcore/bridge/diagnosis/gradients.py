@@ -200,7 +200,7 @@ def _defect(trials: Trials) -> Problem | None:
         toward = -np.sign(gradient(zero)) / 2
     # The rate at which the loss changes as the scores move toward the labels.
     when_wrong, at_first, when_sure = (
-        (gradient(t * toward) * toward).sum(axis=1) for t in (-2, 0, 30)
+        (gradient(z) * toward).sum(axis=1) for z in (-2 * toward, zero, 15 * np.sign(toward))
     )
     slack = TOLERANCE * np.abs(at_first).max()
     if at_first.sum() > 0 and (at_first[hard] >= -slack).all():
