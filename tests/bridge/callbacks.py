@@ -263,6 +263,8 @@ CASES = {
         "twenty", lambda z, y: logistic(z, hot(y, 20)), "", "that of one-vs-all"),
     "one-vs-all, a column off": Case(
         "twenty", lambda z, y: logistic(z, hot(y - 1, 20)), "gradient"),
+    "one-vs-all, flipped, of any width": Case(
+        "three", lambda z, y: logistic(z, y[:, None] != np.arange(z.shape[1])), "gradient"),
     "weighted by class": Case(
         "three", times(cross_entropy, lambda y: 1 + y), "", "class weights 1, 2, 3"),
     "weighted by column": Case(
@@ -281,6 +283,8 @@ CASES = {
     "against the last class": Case("three", against_the_last_class, "", ANOTHER),
     "ordered, weighted by class": Case(
         "three", times(ordered, lambda y: 1 + y), "", "ordered classes, with the class weights"),
+    "ordered on 1 to 3": Case(
+        "one to three", lambda z, y: ordered(z, y - 1), "", "No fault found in this objective"),
     "ordered from below": Case(
         "three", lambda z, y: logistic(z, y[:, None] <= [0, 1]), "", "takes 2 scores"),
     "ordered, reversed": Case("three", with_g(ordered, lambda g, z, y: -g), "gradient", "reversed"),

@@ -53,6 +53,8 @@ def check_objective(
         if report.matches_loss:
             return report
         reports.setdefault((misfit, shapes.index(task.shape), len(report.faults)), report)
+        if misfit < 0.5 and not reports[min(reports)].faults:
+            break
     return reports[min(reports)]
 
 

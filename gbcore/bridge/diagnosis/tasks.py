@@ -91,11 +91,12 @@ def read_tasks(y: Any, sample_weight: Any, loss: Any, library: str) -> list[Task
         classes, Y, order = every, in_columns(Y, classes, every), None
     fitted = checked_loss(loss).fitted(classes, Y, order)
     labels = Y if library == "xgboost" and (Y % 1).any() else Y.argmax(axis=1)
-    several = Task(labels, w, fitted.n_scores(len(classes)), Y, fitted, stated)
-    if votes.shape[1] == 2:
-        return [*tasks, *_codings(several, classes, targets)]
-    ordered = [] if stated else [replace(several, n_scores=len(classes) - 1, loss=ORDERED)]
-    return [*_codings(several, classes, targets), *tasks, *ordered]
+    n_scores = fitted.n_scores(len(classes))
+    several = _codings(Task(labels, w, n_scores, Y, fitted, stated), classes, targets)
+    if votes.shape[1] == 2 or stated:
+        return [*tasks, *several]
+    ordered = [replace(task, n_scores=len(classes) - 1, loss=ORDERED) for task in several]
+    return [*several, *tasks, *ordered]
 
 
 def _codings(task: Task, classes: np.ndarray, targets: np.ndarray | None) -> list[Task]:
