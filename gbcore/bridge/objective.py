@@ -12,6 +12,8 @@ from gbcore.data import MAX_CLASSES
 from gbcore.losses import Loss, checked_loss
 from gbcore.sums import blocks
 
+CACHED_CELLS = 2**15
+
 
 class Objective:
     """A loss as a library's callback. It holds no data, so it pickles and serves any fold."""
@@ -46,9 +48,12 @@ class Objective:
     def derivatives(self, scores: np.ndarray, data: Any) -> tuple[np.ndarray, np.ndarray]:
         """g and h, shaped like the scores. Blocks that fit the cache take half the time."""
         z, C = self.read(scores, data)
-        g, h = np.empty_like(z), np.empty_like(z)
-        for rows in blocks(len(z), z.shape[1], cells=2**15):
-            g[rows], h[rows] = self._of_rows(z[rows], C[rows])
+        if z.size <= CACHED_CELLS:
+            g, h = self._of_rows(z, C)
+        else:
+            g, h = np.empty_like(z), np.empty_like(z)
+            for rows in blocks(len(z), z.shape[1], cells=CACHED_CELLS):
+                g[rows], h[rows] = self._of_rows(z[rows], C[rows])
         return g.reshape(scores.shape), h.reshape(scores.shape)
 
     def _of_rows(self, z: np.ndarray, C: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -26,7 +26,8 @@ def derivatives(
     Y = (C[:, 1:] if type(loss) is Logistic else C) / np.maximum(w, np.finfo(w.dtype).tiny)
     p = _softmax(scores) if type(loss) is SoftmaxCrossEntropy else expit(scores)
     h = Y * (1 - p) + (1 - Y) * p if rule == "residual" else factor(rule, C.shape[1]) * p * (1 - p)
-    return (p - Y) * w, h * w
+    p -= Y
+    return np.multiply(p, w, out=p), np.multiply(h, w, out=h)
 
 
 def _softmax(scores: np.ndarray) -> np.ndarray:
