@@ -25,11 +25,11 @@ BARE = "bare callback"
 TWINS: dict[str, tuple[Any, ...]] = {
     "logistic": (ScoreLoss(sp.log(1 + sp.exp(z)) - y * z), lambda k: k % 2, "binary", "logistic"),
     "squared error": (ScoreLoss((z - y) ** 2 / 2), lambda k: k, "regression", "squarederror"),
-    BARE: (ScoreLoss((z - y) ** 2 / 2), lambda k: k, "regression", "squarederror"),
     "gamma": (ScoreLoss(y * sp.exp(-z) + z), lambda k: k + 1, "gamma", "gamma"),
     "softmax, K = 3": (FormulaLoss(-sp.log(p)), lambda k: k % 3, "multiclass", "softprob"),
     "softmax, K = 26": (FormulaLoss(-sp.log(p)), lambda k: k, "multiclass", "softprob"),
 }
+TWINS[BARE] = TWINS["squared error"]
 
 
 def lightgbm_run(params: Any, X: Any, y: Any, w: Any, rounds: int, code: Any = None) -> None:

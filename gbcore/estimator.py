@@ -61,6 +61,12 @@ class Classifier(ClassifierMixin, BaseEstimator):
         X = self._read(X)
         return self.booster_.predict_proba(X)
 
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        """Each feature's share of the gain of all splits."""
+        check_is_fitted(self)
+        return self.booster_.feature_importances
+
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The weighted accuracy. For soft labels, the share of the votes that `predict` wins."""
         predicted = self.predict(X)
@@ -77,12 +83,6 @@ class BoostingClassifier(Settings, Classifier):
 
     def _train(self, X: Any, y: Any, sample_weight: Any, eval_set: Any) -> Any:
         return train(X, y, sample_weight, eval_set, **self.get_params(deep=False))
-
-    @property
-    def feature_importances_(self) -> np.ndarray:
-        """Each feature's share of the gain of all splits."""
-        check_is_fitted(self)
-        return self.booster_.feature_importances
 
     def staged_predict_proba(self, X: Any) -> Iterator[np.ndarray]:
         """The probabilities after each round."""

@@ -2,9 +2,7 @@
 
 from typing import Any, Self
 
-import numpy as np
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
 
 from gbcore import bridge
 from gbcore.estimator import Classifier, log_loss_scorer
@@ -46,19 +44,6 @@ class _LibraryClassifier(Classifier):
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
-
-    @property
-    def feature_importances_(self) -> np.ndarray:
-        """Each feature's share of the gain of all splits, as in `BoostingClassifier`."""
-        check_is_fitted(self)
-        booster = self.booster_.booster
-        if self.library == "lightgbm":
-            gains = booster.feature_importance("gain")
-        else:
-            names = booster.feature_names or [f"f{j}" for j in range(booster.num_features())]
-            by_name = booster.get_score(importance_type="total_gain")
-            gains = np.array([by_name.get(name, 0.0) for name in names])
-        return gains / (gains.sum() or 1)
 
     def _train(self, X: Any, y: Any, sample_weight: Any, eval_set: Any) -> Any:
         train, params = getattr(bridge, f"train_{self.library}"), dict(self._params)

@@ -45,6 +45,18 @@ class Model:
         """Which classes the link gives."""
         return np.ones(len(self.classes), bool) if self.scored is None else self.scored
 
+    @property
+    def feature_importances(self) -> np.ndarray:
+        """Each feature's share of the gain of all splits."""
+        booster = self.booster
+        if self.library == "lightgbm":
+            gains = booster.feature_importance("gain")
+        else:
+            names = booster.feature_names or [f"f{j}" for j in range(booster.num_features())]
+            by_name = booster.get_score(importance_type="total_gain")
+            gains = np.array([by_name.get(name, 0.0) for name in names])
+        return gains / (gains.sum() or 1)
+
     def trained(self, booster: Any, log: dict[str, Any]) -> "Model":
         """This model with a booster, and the library's log of its metrics."""
         history = {name: list(map(float, values)) for name, values in log.get("valid", {}).items()}

@@ -12,6 +12,7 @@ from gbcore.data import MAX_CLASSES
 from gbcore.losses import Loss, checked_loss
 from gbcore.sums import blocks
 
+#: So many scores, with their derivatives, fit the processor's cache.
 CACHED_CELLS = 2**15
 
 

@@ -46,18 +46,24 @@ OF_THE_MEAN = {Z: "mean", sp.exp(Z): "np.log(mean)", Sigmoid(Z): "np.log(mean / 
 def listing(loss: ScoreLoss) -> Listing:
     steps = ScoreSteps(loss.formula)
     value = with_safe_logs(steps.value, loss.analysis.gradient)
-    cap, link = _cap(loss, steps), loss.inverse_link
+    cap = _cap(loss, steps)
     bodies = (
         _body(loss, steps, {"return": value}, cap),
         _derivatives(loss, steps, cap),
         ["    y = np.asarray(y, dtype=float)", *_start(loss)],
-        _body(loss, steps, {"return": tidy(steps.named(link), steps.sums)}, cap)
-        if sp.count_ops(link) > 8 and not loss.analysis.lowest_at_target  # r would need y
-        else statement("return", link),
+        _link(loss, steps, cap),
     )
     has_sigmoid = any("sigmoid(" in line for body in bodies for line in body)
     helpers = [SIGMOID] if has_sigmoid else []
     return Listing(helpers, *bodies, _params(loss), _needs_float64(bodies[1]))
+
+
+def _link(loss: ScoreLoss, steps: ScoreSteps, cap: int) -> list[str]:
+    """One line if it is short, or else in named terms."""
+    link = loss.inverse_link
+    if sp.count_ops(link) <= 8 or loss.analysis.lowest_at_target:  # the term r would need y
+        return statement("return", link)
+    return _body(loss, steps, {"return": tidy(steps.named(link), steps.sums)}, cap)
 
 
 def _needs_float64(derivatives: list[str]) -> bool:
